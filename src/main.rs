@@ -1,1 +1,5 @@
-fn main(){}
+//! The `gridroute` program.
+
+fn main() -> std::process::ExitCode {
+    gridroute::cli::main()
+}

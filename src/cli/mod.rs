@@ -1,0 +1,56 @@
+//! The command line: flags and subcommands.
+
+mod health;
+mod serve;
+mod units;
+
+use std::error::Error;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Why a subcommand failed, in words for the person who ran it.
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// How a subcommand ends.
+type Outcome = Result<ExitCode, Failure>;
+
+/// A pathfinding server for games. With no command, it serves.
+#[derive(Parser)]
+#[command(name = "gridroute", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::ServeArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve maps and routes over HTTP (the default)
+    Serve(serve::ServeArgs),
+    /// Exit with 0 if the server on this machine is ready, as a container's health check
+    Health(health::HealthArgs),
+    /// Print the OpenAPI document of the HTTP API
+    Openapi,
+}
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
+        Command::Serve(args) => serve::run(args),
+        Command::Health(args) => health::run(&args),
+        Command::Openapi => print_openapi(),
+    };
+    outcome.unwrap_or_else(|failure| {
+        eprintln!("gridroute: {failure}");
+        ExitCode::FAILURE
+    })
+}
+
+fn print_openapi() -> Outcome {
+    std::io::stdout().write_all(crate::http::openapi_yaml().as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,55 @@
+//! The HTTP API: one file for each resource, and the conventions that they share.
+
+mod body;
+mod connection;
+mod conventions;
+mod health;
+mod maps;
+mod openapi;
+mod problem;
+mod socket;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use utoipa_axum::router::OpenApiRouter;
+
+pub(crate) use connection::{bind, serve};
+pub(crate) use openapi::yaml as openapi_yaml;
+
+use crate::service::{Limits, Pool};
+
+/// All that a handler can reach.
+pub(crate) struct App {
+    pub(crate) pool: Pool,
+    pub(crate) limits: Limits,
+    pub(crate) timeouts: Timeouts,
+}
+
+/// How long the server waits for its clients.
+#[derive(Clone, Copy)]
+pub(crate) struct Timeouts {
+    /// For a request's headers, and for each further piece of its body.
+    pub(crate) read: Duration,
+    /// For requests in flight, once told to stop.
+    pub(crate) drain: Duration,
+}
+
+/// The router's state.
+type Shared = Arc<App>;
+
+/// The calls that the OpenAPI document describes.
+fn api() -> OpenApiRouter<Shared> {
+    OpenApiRouter::new()
+        .merge(maps::routes())
+        .merge(health::routes())
+}
+
+fn router(app: Shared) -> Router {
+    Router::from(api())
+        .merge(openapi::routes())
+        .fallback(conventions::not_found)
+        .method_not_allowed_fallback(conventions::method_not_allowed)
+        .with_state(app)
+}
