@@ -1,9 +1,15 @@
-//! gridroute
+//! Exact routes on grids, in microseconds.
+//!
+//! This is the search core of the gridroute server, for games that would rather embed it. Start at
+//! [`Map`]. With `default-features = false` the crate leaves out the server and its dependencies.
 
 #[cfg(feature = "server")]
 #[doc(hidden)]
 pub mod cli;
+mod core;
 #[cfg(feature = "server")]
 mod http;
 #[cfg(feature = "server")]
 mod service;
+
+pub use crate::core::{Diagonal, Error, ErrorKind, Map, Movement, Point};

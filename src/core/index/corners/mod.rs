@@ -1,0 +1,1 @@
+//! Hub labels over the corners of an even grid.

@@ -1,0 +1,1 @@
+//! A hierarchy of shortcuts over a grid of any costs.
