@@ -8,6 +8,8 @@
 pub mod cli;
 mod core;
 #[cfg(feature = "server")]
+mod formats;
+#[cfg(feature = "server")]
 mod http;
 #[cfg(feature = "server")]
 mod service;

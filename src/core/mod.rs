@@ -18,5 +18,6 @@ pub(crate) use index::{IndexBudget, IndexJob, IndexReport, Refusal};
 pub(crate) use interrupt::Interrupt;
 pub(crate) use map::{
     Agent, Avoid, Cell, Cells, Edit, Form, MapParts, Patch, Price, Profile, Terrain, Tile,
+    check_cost,
 };
 pub(crate) use movement::Steps;

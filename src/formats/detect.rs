@@ -1,0 +1,136 @@
+//! Tells the formats apart by their content.
+
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{self, IgnoredAny, MapAccess, Visitor};
+
+use super::encoding::lines;
+use super::error::{Code, Error, Result};
+use super::options::Format;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Text and CSV are both `Text` here; their reader tells them apart.
+    Map(Format),
+    Tileset,
+    Template,
+    RosYaml,
+}
+
+/// Recognises an image, and refuses the binary files that people are likely to try.
+pub(super) fn binary(bytes: &[u8]) -> Result<Option<Kind>> {
+    let advice = match bytes {
+        [0x89, b'P', b'N', b'G', ..] => return Ok(Some(Kind::Map(Format::Image))),
+        [b'P', b'1'..=b'6', gap, ..] if gap.is_ascii_whitespace() => {
+            return Ok(Some(Kind::Map(Format::Image)));
+        }
+        [0xFF, 0xD8, 0xFF, ..] => "a JPEG image; save it as PNG or PGM",
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "a GIF image; save it as PNG or PGM",
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => "a BMP image; save it as PNG or PGM",
+        [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => "a TIFF image; save it as PNG or PGM",
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            "a WebP image; save it as PNG or PGM"
+        }
+        [b'P', b'K', 3, 4, ..] => {
+            "a zip archive or a workbook; unpack it, or save the sheet as CSV"
+        }
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => "an Excel workbook; save the sheet as CSV",
+        [0x1F, 0x8B, ..] => {
+            "compressed with gzip; unpack it, or upload it with `Content-Encoding: gzip`"
+        }
+        _ => return Ok(None),
+    };
+    Err(Error::map(format!("the file is {advice}")))
+}
+
+pub(super) fn text(text: &str) -> Result<Kind> {
+    let start = text.trim_start();
+    if start.is_empty() {
+        return Err(Error::new(Code::Malformed, "the file is empty"));
+    }
+    let head = &start[..start.floor_char_boundary(4096)];
+    if head.contains('\0') {
+        return Err(Error::map("the file is neither text nor a PNG or Netpbm image"));
+    }
+    let has_line = |words: &[&str]| {
+        lines(head).any(|line| {
+            let first = line
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .find(|word| !word.is_empty());
+            first.is_some_and(|first| words.iter().any(|word| first.eq_ignore_ascii_case(word)))
+        })
+    };
+    Ok(if start.starts_with('{') {
+        json_object(start)
+    } else if start.starts_with('[') && !is_bracketed_title(head) {
+        Kind::Map(Format::Json)
+    } else if let Some(kind) = xml(head) {
+        kind
+    } else if has_line(&["height", "width"]) && has_line(&["type", "map"]) {
+        Kind::Map(Format::MovingAi)
+    } else if has_line(&["image"]) && has_line(&["resolution", "free_thresh"]) {
+        Kind::RosYaml
+    } else {
+        Kind::Map(Format::Text)
+    })
+}
+
+/// `[Level 1]` above a grid. No map in JSON has a letter after its first bracket.
+fn is_bracketed_title(head: &str) -> bool {
+    head[1..].starts_with(char::is_alphabetic) && lines(head).nth(1).is_some()
+}
+
+fn xml(head: &str) -> Option<Kind> {
+    let mut tags = head.strip_prefix('<')?.split('<');
+    let declared = head.starts_with("<?") || head.starts_with("<!");
+    let root = tags.find_map(|tag| match tag.split([' ', '\t', '\r', '\n', '>']).next() {
+        Some("map") => Some(Kind::Map(Format::Tiled)),
+        Some("tileset") => Some(Kind::Tileset),
+        Some("template") => Some(Kind::Template),
+        _ => None,
+    });
+    root.or(declared.then_some(Kind::Map(Format::Tiled)))
+}
+
+/// Goes by the first key that only one format has, so a large file is not read twice.
+fn json_object(text: &str) -> Kind {
+    struct Keys<'a>(&'a mut Kind, &'a str);
+
+    impl<'de> Visitor<'de> for Keys<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+            while let Some(key) = fields.next_key::<String>()? {
+                *self.0 = match key.as_str() {
+                    // Tilesets have a `grid` too, but it comes after their `columns`.
+                    "rows" | "grid" | "costs" | "blocked" | "from" | "floors" => {
+                        Kind::Map(Format::Json)
+                    }
+                    "layers" | "tilesets" | "orientation" | "infinite" => Kind::Map(Format::Tiled),
+                    "__header__" | "jsonVersion" | "defs" | "levels" | "layerInstances" => {
+                        Kind::Map(Format::Ldtk)
+                    }
+                    "tilecount" | "imagewidth" => Kind::Tileset,
+                    "columns" if self.1.contains("\"tilecount\"") => Kind::Tileset,
+                    "object" => Kind::Template,
+                    _ => {
+                        fields.next_value::<IgnoredAny>()?;
+                        continue;
+                    }
+                };
+                return Err(de::Error::custom("decided"));
+            }
+            Ok(())
+        }
+    }
+
+    let mut kind = Kind::Map(Format::Json);
+    // Broken JSON is left for the format's reader to explain.
+    let _ = serde_json::Deserializer::from_str(text).deserialize_map(Keys(&mut kind, text));
+    kind
+}

@@ -1,0 +1,36 @@
+//! JSON as the API reads and writes it: request bodies, their parts, and the map document.
+
+/// Converts between a wire type and the core type inside it.
+macro_rules! wraps {
+    ($wire:ident, $inner:ty) => {
+        impl From<$inner> for $wire {
+            fn from(value: $inner) -> Self {
+                Self(value)
+            }
+        }
+
+        impl From<$wire> for $inner {
+            fn from(wire: $wire) -> Self {
+                wire.0
+            }
+        }
+    };
+}
+
+pub(super) mod arrays;
+pub(super) mod document;
+pub(crate) mod enums;
+mod geometry;
+mod objects;
+mod parse;
+mod terrain;
+mod write;
+
+pub(crate) use document::{Fork, MapDocument, check_name};
+pub(crate) use enums::{WireDiagonal, wire_enum};
+pub(crate) use geometry::{Whole, WirePoint, WireRect};
+pub(crate) use objects::{WireEdit, WireMovement, WireProfile};
+pub(crate) use parse::parse;
+pub(super) use parse::parse_value;
+pub(crate) use terrain::WireTerrain;
+pub(crate) use write::write_document;

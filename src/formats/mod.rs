@@ -1,0 +1,173 @@
+//! Everything that turns bytes into a map. [`read`] is the one way in, for uploads and files alike.
+
+mod companions;
+mod detect;
+mod draft;
+mod encoding;
+mod error;
+pub(crate) mod json;
+mod limits;
+mod numbers;
+mod options;
+mod report;
+
+use std::path::Path;
+
+pub(crate) use companions::{Companions, Part};
+pub(crate) use error::{Code, Error};
+pub(crate) use json::Fork;
+pub(crate) use limits::Limits;
+pub(crate) use options::{Format, Options};
+pub(crate) use report::Report;
+
+use crate::core::Map;
+use detect::Kind;
+use error::{Result, quoted};
+
+/// The most files in one upload.
+const MAX_PARTS: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Reading {
+    /// The name that a map document gives itself.
+    pub(crate) name: Option<String>,
+    pub(crate) ttl_s: Option<f64>,
+    pub(crate) content: Content,
+    pub(crate) report: Report,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Map(Map),
+    Fork(Fork),
+}
+
+impl Reading {
+    fn new(content: Content, report: Report) -> Self {
+        Self { name: None, ttl_s: None, content, report }
+    }
+}
+
+/// What every reader has at hand besides its file.
+struct Context<'a> {
+    options: &'a Options,
+    companions: &'a Companions<'a>,
+    limits: &'a Limits,
+}
+
+/// Reads a map in any format.
+pub(crate) fn read(
+    bytes: &[u8],
+    options: &Options,
+    companions: &Companions,
+    limits: &Limits,
+) -> Result<Reading> {
+    let context = Context { options, companions, limits };
+    let named = options.format.map(Format::from);
+    if named == Some(Format::Image) || (named.is_none() && detect::binary(bytes)?.is_some()) {
+        options.check_for(Format::Image)?;
+        return Err(Error::new(Code::Unsupported, "images cannot be read yet"));
+    }
+    let decoded = encoding::decode(bytes)?;
+    let text = &*decoded.text;
+    let format = named.map_or_else(|| detect::text(text).and_then(map_format), Ok)?;
+    options.check_for(format)?;
+    if let (Format::Json, Some(offset)) = (format, decoded.not_utf8_from) {
+        return Err(
+            Error::new(Code::Malformed, "not JSON: the text is not UTF-8").at_offset(text, offset)
+        );
+    }
+    let mut reading = match format {
+        Format::Json => json::document::read(text, &context),
+        _ => Err(Error::new(Code::Unsupported, "only JSON can be read yet")),
+    }?;
+    if decoded.not_utf8_from.is_some() {
+        reading.report.notes.push("the file is not UTF-8, and was read as Latin-1".to_owned());
+    }
+    Ok(reading)
+}
+
+fn map_format(kind: Kind) -> Result<Format> {
+    let what = match kind {
+        Kind::Map(format) => return Ok(format),
+        Kind::Tileset => "a Tiled tileset",
+        Kind::Template => "a Tiled template",
+        Kind::RosYaml => "the YAML of a ROS map",
+    };
+    Err(Error::map(format!(
+        "the file is {what}, which has no cells; send it along with the map that it belongs to"
+    )))
+}
+
+fn kind(bytes: &[u8]) -> Result<Kind> {
+    match detect::binary(bytes)? {
+        Some(kind) => Ok(kind),
+        None => detect::text(&encoding::decode(bytes)?.text),
+    }
+}
+
+/// Reads the one map among `parts`, with the others as its companions.
+pub(crate) fn read_parts(parts: &[Part], options: &Options, limits: &Limits) -> Result<Reading> {
+    if parts.len() > MAX_PARTS {
+        let detail = format!("the upload has {} files; the limit is {MAX_PARTS}", parts.len());
+        return Err(Error::new(Code::TooLarge, detail));
+    }
+    // An editor's map outranks its level files, and both outrank the pictures that they draw with.
+    let rank = |part: &Part| match kind(&part.bytes) {
+        Ok(Kind::Map(Format::Ldtk)) if companions::has_extension(&part.name, &["ldtkl"]) => 3,
+        Ok(Kind::Map(Format::Tiled | Format::Ldtk)) => 4,
+        Ok(Kind::Map(_)) if is_map_file(Path::new(&part.name)) => 2,
+        Err(_) => 1,
+        Ok(_) => 0,
+    };
+    let ranks: Vec<u8> = parts.iter().map(rank).collect();
+    let best = ranks.iter().max();
+    let maps: Vec<&Part> = parts
+        .iter()
+        .zip(&ranks)
+        .filter(|(_, rank)| Some(*rank) == best)
+        .map(|pair| pair.0)
+        .collect();
+    match maps[..] {
+        [] => Err(Error::request("the upload has no files")),
+        [first, second, ..] if best > Some(&1) => Err(Error::request(format!(
+            "the upload has more than one map ({} and {}); send one at a time",
+            quoted(&first.name),
+            quoted(&second.name)
+        ))),
+        [map, ..] => read(&map.bytes, options, &Companions::Uploaded(parts), limits),
+    }
+}
+
+/// Reads the map at `path`, and any companions from the disk around it.
+pub(crate) fn read_file(path: &Path, options: &Options, limits: &Limits) -> Result<Reading> {
+    read(&companions::load(path, limits)?, options, &Companions::Beside(path), limits)
+}
+
+/// Whether a file in a folder of maps is meant as one, rather than as a companion or a note.
+pub(crate) fn is_map_file(path: &Path) -> bool {
+    const OTHER_EXTENSIONS: [&str; 16] = [
+        "scen",
+        "tsx",
+        "tsj",
+        "tx",
+        "tj",
+        "ldtkl",
+        "yaml",
+        "yml",
+        "md",
+        "world",
+        "tiled-project",
+        "tiled-session",
+        "bak",
+        "swp",
+        "tmp",
+        "db",
+    ];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let stem = name.split('.').next().unwrap_or_default();
+    !(name.starts_with('.')
+        || name.ends_with('~')
+        || ["readme", "license", "licence", "copying"].contains(&stem)
+        || companions::has_extension(&name, &OTHER_EXTENSIONS))
+}
