@@ -13,5 +13,7 @@ mod formats;
 mod http;
 #[cfg(feature = "server")]
 mod service;
+#[cfg(feature = "server")]
+mod store;
 
 pub use crate::core::{Diagonal, Error, ErrorKind, Map, Movement, Point};

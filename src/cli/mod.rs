@@ -1,5 +1,6 @@
 //! The command line: flags and subcommands.
 
+mod catalog;
 mod health;
 mod serve;
 mod units;

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tracing_subscriber::EnvFilter;
 
+use super::catalog::CatalogArgs;
 use super::{Failure, Outcome, units};
 use crate::http::{self, App, Timeouts};
 use crate::service::{Limits, Pool};
@@ -26,17 +26,8 @@ pub(super) struct Listen {
 pub(super) struct ServeArgs {
     #[command(flatten)]
     listen: Listen,
-    /// A folder of map files to load at start, each named by its stem [default: maps, if it exists]
-    #[arg(long, env = "GRIDROUTE_MAPS", value_name = "FOLDER")]
-    maps: Option<PathBuf>,
-    /// Where maps are kept: an SQLite file, or `memory`
-    #[arg(
-        long,
-        env = "GRIDROUTE_STORE",
-        hide_env_values = true,
-        default_value = "gridroute.db"
-    )]
-    store: String,
+    #[command(flatten)]
+    catalog: CatalogArgs,
     /// The largest map upload, after decompression
     #[arg(long, env = "GRIDROUTE_MAX_BODY", value_name = "BYTES", default_value = "256MiB", value_parser = units::bytes)]
     max_body: usize,
@@ -145,13 +136,15 @@ async fn serve(args: ServeArgs) -> Outcome {
         "listening on http://{}",
         listener.local_addr()?
     );
-    http::serve(listener, app, stop).await;
+    http::serve(listener, Arc::clone(&app), stop).await;
+    app.catalog.close().await;
     Ok(ExitCode::SUCCESS)
 }
 
 async fn open(args: &ServeArgs) -> Result<App, Failure> {
     let limits = args.limits();
     Ok(App {
+        catalog: args.catalog.open(&limits).await?,
         pool: Pool::new(args.workers(), args.max_queue, limits.timeout),
         limits,
         timeouts: Timeouts {

@@ -18,10 +18,11 @@ use utoipa_axum::router::OpenApiRouter;
 pub(crate) use connection::{bind, serve};
 pub(crate) use openapi::yaml as openapi_yaml;
 
-use crate::service::{Limits, Pool};
+use crate::service::{Catalog, Limits, Pool};
 
 /// All that a handler can reach.
 pub(crate) struct App {
+    pub(crate) catalog: Catalog,
     pub(crate) pool: Pool,
     pub(crate) limits: Limits,
     pub(crate) timeouts: Timeouts,

@@ -7,6 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::service::PoolError;
+use crate::{core, formats};
 
 pub(super) const CONTENT_TYPE: &str = "application/problem+json";
 
@@ -149,5 +150,36 @@ impl From<PoolError> for Problem {
             PoolError::Expired => Self::new(Code::Timeout, error.to_string()),
             PoolError::Panicked => Self::internal(),
         }
+    }
+}
+
+impl From<core::Error> for Problem {
+    fn from(error: core::Error) -> Self {
+        let code = match error.kind {
+            core::ErrorKind::InvalidRequest => Code::InvalidRequest,
+            core::ErrorKind::InvalidMap => Code::InvalidMap,
+            core::ErrorKind::OutOfBounds => Code::OutOfBounds,
+            core::ErrorKind::Unsupported => Code::Unsupported,
+            core::ErrorKind::TooLarge => Code::TooLarge,
+            core::ErrorKind::IndexNotReady => Code::IndexNotReady,
+            core::ErrorKind::WouldDisconnect => Code::WouldDisconnect,
+            core::ErrorKind::Interrupted => Code::Timeout,
+        };
+        Self { field: error.field, ..Self::new(code, error.detail) }
+    }
+}
+
+impl From<formats::Error> for Problem {
+    fn from(error: formats::Error) -> Self {
+        let formats::Error { code, detail, field, line, column } = error;
+        let code = match code {
+            formats::Code::Malformed => Code::Malformed,
+            formats::Code::InvalidRequest => Code::InvalidRequest,
+            formats::Code::InvalidMap => Code::InvalidMap,
+            formats::Code::OutOfBounds => Code::OutOfBounds,
+            formats::Code::Unsupported => Code::Unsupported,
+            formats::Code::TooLarge => Code::TooLarge,
+        };
+        Self { field, line, column, ..Self::new(code, detail) }
     }
 }

@@ -1,10 +1,16 @@
 //! What stands between HTTP and the core: the named maps, and the pool that searches run on.
 
+mod builds;
+mod catalog;
 mod pool;
 
 use std::time::Duration;
 
+pub(crate) use builds::{Activity, BuildOptions};
+pub(crate) use catalog::{Catalog, CatalogError, CatalogOptions, Change, Condition, Snapshot, Versions, Written, time_to_live};
 pub(crate) use pool::{Pool, PoolError};
+
+use crate::formats;
 
 /// The limits that an operator sets with flags.
 #[derive(Clone, Copy, Debug)]
@@ -19,4 +25,11 @@ pub(crate) struct Limits {
     pub(crate) max_batch: usize,
     /// Time for one query or batch.
     pub(crate) timeout: Duration,
+}
+
+impl Limits {
+    /// The limits that apply to reading a map.
+    pub(crate) fn of_maps(&self) -> formats::Limits {
+        formats::Limits { max_cells: self.max_cells as u64, max_bytes: self.max_body as u64 }
+    }
 }

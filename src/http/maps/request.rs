@@ -1,0 +1,67 @@
+//! What requests for maps carry besides a body: preconditions and a query string.
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, header};
+
+use crate::http::problem::{Code, Problem};
+use crate::service::{Condition, Versions};
+
+/// `If-Match` and `If-None-Match`.
+pub(super) struct Preconditions(pub(super) Condition);
+
+impl<S: Sync> FromRequestParts<S> for Preconditions {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        Ok(Self(Condition {
+            matching: versions(&parts.headers, header::IF_MATCH),
+            not_matching: versions(&parts.headers, header::IF_NONE_MATCH),
+        }))
+    }
+}
+
+/// The versions that a header lists. A tag that is no version matches nothing.
+///
+/// Quotes may be missing, as shells strip them, and a tag may be weak, as compressing proxies make it.
+fn versions(headers: &HeaderMap, name: HeaderName) -> Option<Versions> {
+    headers.get(&name)?;
+    let lists = headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+    let tags: Vec<&str> = lists.flat_map(|list| list.split(',')).map(str::trim).collect();
+    if tags.contains(&"*") {
+        return Some(Versions::Any);
+    }
+    let version = |tag: &&str| tag.trim_start_matches("W/").trim_matches('"').parse().ok();
+    Some(Versions::OneOf(tags.iter().filter_map(version).collect()))
+}
+
+pub(super) fn etag(version: u64) -> [(HeaderName, String); 1] {
+    [(header::ETAG, format!("\"{version}\""))]
+}
+
+/// The decoded query string.
+pub(super) struct QueryPairs(pub(super) Vec<(String, String)>);
+
+impl<S: Sync> FromRequestParts<S> for QueryPairs {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let query = parts.uri.query().unwrap_or_default();
+        Ok(Self(form_urlencoded::parse(query.as_bytes()).into_owned().collect()))
+    }
+}
+
+impl QueryPairs {
+    /// Refuses any option, since ignoring one such as `?dry_run=true` would do what its sender meant to avoid.
+    pub(super) fn expect_none(&self) -> Result<(), Problem> {
+        self.0.first().map_or(Ok(()), |(name, _)| Err(unknown_option(name, "this call takes none")))
+    }
+}
+
+pub(super) fn unknown_option(name: &str, hint: &str) -> Problem {
+    let name = &name[..name.floor_char_boundary(80)];
+    Problem::new(
+        Code::InvalidRequest,
+        format!("unknown option {name:?} in the query string; {hint}"),
+    )
+}

@@ -1,0 +1,48 @@
+//! Why the catalog did not give or change a map.
+
+use crate::store::StoreError;
+use crate::{core, formats};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum CatalogError {
+    #[error("there is no map named {}", shown(.0))]
+    NotFound(String),
+    #[error("there is no map named {} to fork", shown(.0))]
+    SourceNotFound(String),
+    #[error("a map named {0:?} exists already; PUT /maps/{0} replaces it")]
+    Exists(String),
+    #[error("the request's precondition does not hold: {}", state(*.current))]
+    VersionMismatch { current: Option<u64> },
+    #[error("version {wanted} did not arrive in time (--version-wait-ms): {}", state(*.current))]
+    VersionNotReached { wanted: u64, current: Option<u64> },
+    #[error("too many writes are waiting; nothing was changed")]
+    Overloaded,
+    #[error("the store's disk is full; nothing was changed")]
+    StoreFull,
+    #[error("{0}; nothing was changed")]
+    StoreUnavailable(StoreError),
+    #[error(transparent)]
+    Patch(#[from] core::Error),
+    #[error(transparent)]
+    Fork(#[from] formats::Error),
+    #[error("the write panicked")]
+    Panicked,
+}
+
+impl From<StoreError> for CatalogError {
+    fn from(error: StoreError) -> Self {
+        if error == StoreError::Full { Self::StoreFull } else { Self::StoreUnavailable(error) }
+    }
+}
+
+/// A name as a request gave it, cut to the longest that a map can have.
+fn shown(name: &str) -> String {
+    format!("{:?}", &name[..name.floor_char_boundary(128)])
+}
+
+fn state(version: Option<u64>) -> String {
+    match version {
+        Some(version) => format!("the map is at version {version}"),
+        None => "there is no map of that name".to_owned(),
+    }
+}

@@ -1,0 +1,213 @@
+//! The named maps. Readers take an immutable snapshot; writers publish a new one once the store has it.
+
+mod change;
+mod error;
+mod folder;
+mod lanes;
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, SystemTime};
+
+use dashmap::DashMap;
+use tokio::sync::Notify;
+
+pub(crate) use self::change::{Change, Condition, Versions, Written, time_to_live};
+pub(crate) use self::error::CatalogError;
+use self::lanes::Lanes;
+use super::builds::{BuildOptions, Builds};
+use crate::core::Map;
+use crate::store::{self, Head, Lifetime, Opened, Store, StoredMap};
+
+/// How often expired maps are cleared away. They are hidden from the moment that they expire.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
+
+/// What an operator sets with flags.
+#[derive(Clone)]
+pub(crate) struct CatalogOptions {
+    pub(crate) store: PathBuf,
+    /// How long a query waits for its `min_version`.
+    pub(crate) version_wait: Duration,
+    pub(crate) builds: BuildOptions,
+}
+
+/// One version of a named map.
+pub(crate) struct Snapshot {
+    pub(crate) map: Map,
+    pub(crate) version: u64,
+    pub(crate) lifetime: Option<Lifetime>,
+}
+
+/// A name's current snapshot, and where the store keeps it.
+#[derive(Clone)]
+struct Entry {
+    snapshot: Arc<Snapshot>,
+    head: Head,
+}
+
+impl Entry {
+    fn new(map: Map, head: Head, lifetime: Option<Lifetime>) -> Self {
+        Self { snapshot: Arc::new(Snapshot { map, version: head.version, lifetime }), head }
+    }
+
+    fn is_live(&self) -> bool {
+        self.snapshot.lifetime.is_none_or(|lifetime| SystemTime::now() < lifetime.expires_at)
+    }
+}
+
+/// A handle to the named maps.
+#[derive(Clone)]
+pub(crate) struct Catalog(Arc<Shared>);
+
+struct Shared {
+    /// Only what the store has committed. No guard of it leaves the function that takes it.
+    entries: DashMap<String, Entry>,
+    published: Notify,
+    lanes: Lanes,
+    store: Box<dyn Store>,
+    builds: Builds,
+    /// The fingerprints of the files that earlier runs loaded, by map name.
+    files: HashMap<String, String>,
+    version_wait: Duration,
+}
+
+impl Catalog {
+    /// Opens the store, and serves every map in it.
+    pub(crate) async fn open(
+        options: &CatalogOptions,
+    ) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        let location = options.store.clone();
+        let opened = tokio::task::spawn_blocking(move || store::open(&location)).await??;
+        Self::over(opened, options)
+    }
+
+    fn over(
+        opened: Opened,
+        options: &CatalogOptions,
+    ) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        let Opened { store, maps, files } = opened;
+        let builds = Builds::start(options.builds)?;
+        let entries = DashMap::new();
+        let mut first_of_family = HashMap::new();
+        for StoredMap { name, map, head, lifetime, ancestor } in maps {
+            let first = first_of_family.entry(ancestor.id).or_insert_with(|| {
+                builds.uploaded(&name, &ancestor.map);
+                name.clone()
+            });
+            builds.forked(&name, &map, first);
+            entries.insert(name, Entry::new(map, head, lifetime));
+        }
+        let shared = Arc::new(Shared {
+            entries,
+            published: Notify::new(),
+            lanes: Lanes::new(),
+            store,
+            builds,
+            files,
+            version_wait: options.version_wait,
+        });
+        tokio::spawn(sweep(Arc::downgrade(&shared)));
+        Ok(Self(shared))
+    }
+
+    /// Stops index builds, and closes the store once it has committed the writes that it holds.
+    pub(crate) async fn close(&self) {
+        self.0.builds.stop();
+        self.0.store.close().await;
+    }
+
+    pub(crate) fn builds(&self) -> &Builds {
+        &self.0.builds
+    }
+
+    /// The current version of a map.
+    pub(crate) fn get(&self, name: &str) -> Result<Arc<Snapshot>, CatalogError> {
+        self.find(name).ok_or_else(|| CatalogError::NotFound(name.to_owned()))
+    }
+
+    fn find(&self, name: &str) -> Option<Arc<Snapshot>> {
+        let entry = self.0.entries.get(name)?;
+        entry.is_live().then(|| Arc::clone(&entry.snapshot))
+    }
+
+    /// A name's entry, even if it has expired.
+    fn entry(&self, name: &str) -> Option<Entry> {
+        self.0.entries.get(name).map(|entry| entry.clone())
+    }
+
+    /// The current version of a map, after waiting briefly for it to reach `min_version`.
+    pub(crate) async fn at_least(
+        &self,
+        name: &str,
+        min_version: Option<u64>,
+    ) -> Result<Arc<Snapshot>, CatalogError> {
+        let Some(wanted) = min_version else {
+            return self.get(name);
+        };
+        match self.find(name) {
+            Some(snapshot) if snapshot.version >= wanted => Ok(snapshot),
+            // Boxed, so that the rare wait does not swell every query's future.
+            _ => Box::pin(self.wait_for(name, wanted)).await,
+        }
+    }
+
+    async fn wait_for(&self, name: &str, wanted: u64) -> Result<Arc<Snapshot>, CatalogError> {
+        let deadline = tokio::time::Instant::now() + self.0.version_wait;
+        loop {
+            // Made before the look-up, so that a write between the two still wakes it.
+            let published = self.0.published.notified();
+            let current = match self.find(name) {
+                Some(snapshot) if snapshot.version >= wanted => return Ok(snapshot),
+                older => older.map(|snapshot| snapshot.version),
+            };
+            if tokio::time::Instant::now() >= deadline {
+                return Err(CatalogError::VersionNotReached { wanted, current });
+            }
+            let _ = tokio::time::timeout_at(deadline, published).await;
+        }
+    }
+
+    /// The first `limit` maps whose names sort after `after`.
+    pub(crate) fn list(&self, after: &str, limit: usize) -> Vec<(String, Arc<Snapshot>)> {
+        let mut maps: Vec<_> = (self.0.entries.iter())
+            .filter(|entry| entry.key().as_str() > after && entry.is_live())
+            .map(|entry| (entry.key().clone(), Arc::clone(&entry.snapshot)))
+            .collect();
+        if maps.len() > limit {
+            maps.select_nth_unstable_by(limit, |a, b| a.0.cmp(&b.0));
+            maps.truncate(limit);
+        }
+        maps.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        maps
+    }
+
+    /// Shows a committed state to every later query.
+    fn publish(&self, name: &str, entry: Option<Entry>) {
+        // Bound to a name, so that a large map is freed after the shard's lock is released.
+        let _previous = match entry {
+            Some(entry) => self.0.entries.insert(name.to_owned(), entry),
+            None => self.0.entries.remove(name).map(|(_, entry)| entry),
+        };
+        self.0.published.notify_waiters();
+    }
+}
+
+/// Deletes expired maps for as long as the catalog exists. A delete that fails is tried again next time.
+async fn sweep(catalog: Weak<Shared>) {
+    while let Some(catalog) = catalog.upgrade().map(Catalog) {
+        let expired = catalog.0.entries.iter().filter(|entry| !entry.is_live());
+        let names: Vec<_> =
+            expired.map(|entry| entry.key().clone()).take(lanes::MAX_WAITING / 4).collect();
+        let deletes: Vec<_> = names
+            .iter()
+            .map(|name| catalog.write(name, Change::Expire, Condition::default()))
+            .collect();
+        drop(catalog);
+        for delete in deletes {
+            let _ = delete.await;
+        }
+        tokio::time::sleep(SWEEP_INTERVAL).await;
+    }
+}

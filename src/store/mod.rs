@@ -1,0 +1,142 @@
+//! Durability: where the named maps are kept between runs.
+//!
+//! A store is the authority on versions. Each [`Write`] names the state that it was computed from, and the
+//! store applies it, atomically, only if that is still the map's state. Whatever the writer checked against
+//! that state (`If-Match`, `keep_connected`) therefore still holds at the commit.
+
+mod log;
+mod memory;
+mod record;
+mod replay;
+mod sqlite;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::time::{Duration, SystemTime};
+
+use crate::core::{Map, Patch};
+
+/// The future of a store operation, boxed so that the store can be chosen at run time.
+pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// A place that keeps maps.
+pub(crate) trait Store: Send + Sync {
+    /// Applies a write whole or not at all, and answers once it is durable.
+    ///
+    /// The answer is the map's new head, or `None` after a delete.
+    fn commit(&self, write: Write) -> Pending<'_, Result<Option<Head>, StoreError>>;
+
+    /// Finishes the writes under way and lets go of the store.
+    fn close(&self) -> Pending<'_, ()>;
+}
+
+/// A store, with everything that it held when it was opened.
+pub(crate) struct Opened {
+    pub(crate) store: Box<dyn Store>,
+    pub(crate) maps: Vec<StoredMap>,
+    /// By map name, the fingerprint of the file that was last loaded under that name.
+    pub(crate) files: HashMap<String, String>,
+}
+
+/// Opens `memory`, or the SQLite file at a path. Blocks while the maps are read.
+pub(crate) fn open(location: &Path) -> Result<Opened, OpenError> {
+    let text = location.to_string_lossy();
+    if text == "memory" || text == ":memory:" {
+        return Ok(memory::open());
+    }
+    // Only the scheme is repeated, because the rest of a URL may hold a password.
+    if let Some((scheme, _)) = text.split_once("://") {
+        return Err(OpenError::Scheme(scheme.to_owned()));
+    }
+    sqlite::open(location).map_err(|cause| OpenError::File { path: location.to_owned(), cause })
+}
+
+/// One map, as it was last committed.
+pub(crate) struct StoredMap {
+    pub(crate) name: String,
+    pub(crate) map: Map,
+    pub(crate) head: Head,
+    pub(crate) lifetime: Option<Lifetime>,
+    pub(crate) ancestor: Ancestor,
+}
+
+/// The latest state from which a stored map and all its forks were edited. Its index serves them all.
+#[derive(Clone)]
+pub(crate) struct Ancestor {
+    /// Equal for maps that have the same ancestor.
+    pub(crate) id: i64,
+    pub(crate) map: Map,
+}
+
+/// A committed state of one map, and where the store keeps it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Head {
+    pub(crate) version: u64,
+    revision: log::RevisionId,
+    log_weight: u64,
+}
+
+/// How long a map outlives its last write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lifetime {
+    pub(crate) ttl: Duration,
+    pub(crate) expires_at: SystemTime,
+}
+
+/// A change to one name.
+pub(crate) struct Write {
+    pub(crate) name: String,
+    /// The version that the name must have; `None` if it must be free.
+    pub(crate) expected: Option<u64>,
+    /// What the name holds afterwards; `None` deletes it.
+    pub(crate) save: Option<Save>,
+}
+
+/// The state that a write leaves, and how it came about.
+pub(crate) struct Save {
+    pub(crate) map: Map,
+    /// A stored state, of this map or of a fork's source, from which `patches` lead to `map`.
+    pub(crate) base: Option<Head>,
+    pub(crate) patches: Vec<Patch>,
+    /// How many consecutive versions the write takes: one for each request folded into it.
+    pub(crate) versions: u64,
+    pub(crate) lifetime: Option<Lifetime>,
+    /// The fingerprint of the file that the map was read from. It is remembered after a delete too.
+    pub(crate) file: Option<String>,
+}
+
+/// Why a write was not applied. In every case the store is as it was before.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum StoreError {
+    #[error("the stored map was changed by another writer")]
+    Conflict,
+    #[error("the store's disk is full")]
+    Full,
+    #[error("the store cannot be written: {0}")]
+    Unavailable(String),
+}
+
+/// Why a store could not be opened.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum OpenError {
+    #[error("--store takes an SQLite file or `memory`, not a {0}:// URL")]
+    Scheme(String),
+    #[error("cannot use the store {}: {cause}", path.display())]
+    File { path: PathBuf, cause: Refusal },
+}
+
+/// What is wrong with a store's file. The file is left as it is.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error("another gridroute process is using it; stop that one, or choose another --store")]
+    InUse,
+    #[error("it is not a gridroute database")]
+    Foreign,
+    #[error("it was written by a newer release of gridroute ({0}); upgrade to open it")]
+    Newer(String),
+    #[error("it is damaged ({0}); restore it from a backup")]
+    Damaged(String),
+    #[error("{0}")]
+    Io(String),
+}

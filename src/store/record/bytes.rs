@@ -1,0 +1,88 @@
+//! The primitives of the stored form: varints, floats, text and tagged sections.
+
+use super::Fault;
+
+/// Appends values to a record.
+#[derive(Default)]
+pub(super) struct Writer(pub(super) Vec<u8>);
+
+impl Writer {
+    /// Unsigned LEB128.
+    pub(super) fn number(&mut self, mut value: u64) {
+        while value >= 0x80 {
+            self.0.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.0.push(value as u8);
+    }
+
+    pub(super) fn float(&mut self, value: f64) {
+        self.0.extend(value.to_le_bytes());
+    }
+
+    pub(super) fn text(&mut self, value: &str) {
+        self.counted(value.as_bytes());
+    }
+
+    pub(super) fn section(&mut self, tag: u64, fill: impl FnOnce(&mut Writer)) {
+        let mut body = Writer::default();
+        fill(&mut body);
+        self.number(tag);
+        self.counted(&body.0);
+    }
+
+    fn counted(&mut self, bytes: &[u8]) {
+        self.number(bytes.len() as u64);
+        self.0.extend(bytes);
+    }
+}
+
+/// Takes values from the front of a record.
+pub(super) struct Reader<'a>(pub(super) &'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T, Fault> {
+        let mut value = 0;
+        for shift in (0..u64::BITS).step_by(7) {
+            let byte = *self.0.split_off_first().ok_or_else(cut_short)?;
+            value |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return T::try_from(value).map_err(|_| Fault::damaged("a number is out of range"));
+            }
+        }
+        Err(Fault::damaged("a number does not end"))
+    }
+
+    pub(super) fn float(&mut self) -> Result<f64, Fault> {
+        let (bytes, rest) = self.0.split_first_chunk().ok_or_else(cut_short)?;
+        self.0 = rest;
+        Ok(f64::from_le_bytes(*bytes))
+    }
+
+    pub(super) fn text(&mut self) -> Result<&'a str, Fault> {
+        str::from_utf8(self.counted()?).map_err(|_| Fault::damaged("a text is not UTF-8"))
+    }
+
+    /// The next section's tag and body, until the input ends.
+    pub(super) fn section(&mut self) -> Result<Option<(u64, Reader<'a>)>, Fault> {
+        if self.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some((self.number()?, Reader(self.counted()?))))
+    }
+
+    fn counted(&mut self) -> Result<&'a [u8], Fault> {
+        let length: usize = self.number()?;
+        self.0.split_off(..length).ok_or_else(cut_short)
+    }
+}
+
+#[cold]
+fn cut_short() -> Fault {
+    Fault::damaged("the record is cut short")
+}

@@ -1,0 +1,254 @@
+//! The stored form of a map and of a patch, as docs/storage.md describes it.
+//!
+//! Every later release must read what this one writes, so no number here may change its meaning. Something
+//! new gets a new section tag, written only by maps that use it; a reader refuses tags that it does not know.
+
+mod bytes;
+mod cells;
+
+use std::collections::BTreeMap;
+
+use self::bytes::{Reader, Writer};
+use super::Refusal;
+use super::log::RevisionId;
+use crate::core::{
+    self, Diagonal, Edit, Form, Map, MapParts, Movement, Patch, Price, Profile, Rect, Terrain,
+};
+
+const IMAGE: u64 = 1;
+const PATCH: u64 = 2;
+
+mod tag {
+    pub(super) const FORM: u64 = 1;
+    pub(super) const CELLS: u64 = 2;
+    pub(super) const PRICES: u64 = 3;
+    pub(super) const DEFAULT_PRICE: u64 = 4;
+    pub(super) const DIAGONAL: u64 = 5;
+    pub(super) const DIAGONAL_COST: u64 = 6;
+    pub(super) const PROFILE: u64 = 7;
+    pub(super) const SIZE: u64 = 8;
+    pub(super) const EDITS: u64 = 9;
+}
+
+/// Stored by position.
+const FORMS: [Form; 3] = [Form::Rows, Form::Grid, Form::Costs];
+/// Stored by position.
+const DIAGONALS: [Diagonal; 4] =
+    [Diagonal::Never, Diagonal::NoCornerCutting, Diagonal::OneSideFree, Diagonal::Always];
+/// Stands for a blocked tile, since no cost is negative.
+const BLOCKED_PRICE: f64 = -1.0;
+
+pub(super) enum Record {
+    Image(MapParts),
+    Patch(Patch),
+}
+
+/// Why a record cannot be read.
+#[derive(Debug, PartialEq)]
+pub(super) enum Fault {
+    Damaged(String),
+    /// A sound record uses a number that this release does not know, for the thing named.
+    Unknown(&'static str, u64),
+}
+
+impl Fault {
+    #[cold]
+    pub(super) fn damaged(what: &str) -> Self {
+        Self::Damaged(what.to_owned())
+    }
+
+    pub(super) fn in_revision(self, id: RevisionId) -> Refusal {
+        match self {
+            Self::Damaged(what) => Refusal::Damaged(format!("revision {id}: {what}")),
+            Self::Unknown(what, number) => {
+                Refusal::Newer(format!("revision {id} has an unknown {what}, {number}"))
+            }
+        }
+    }
+}
+
+impl From<core::Error> for Fault {
+    fn from(error: core::Error) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+pub(super) fn encode_image(map: &Map) -> Vec<u8> {
+    // Named one by one, so that a new part of a map cannot be left out of the store unnoticed.
+    let MapParts { cells, form, terrain, movement, profiles } = map.parts();
+    sealed(IMAGE, |out| {
+        out.section(tag::FORM, |out| write_choice(out, &FORMS, form));
+        out.section(tag::CELLS, |out| cells::write_cells(out, cells));
+        write_terrain(out, terrain);
+        write_movement(out, Some(movement.diagonal), Some(movement.diagonal_cost));
+        for (name, profile) in profiles {
+            out.section(tag::PROFILE, |out| write_profile(out, name, profile));
+        }
+    })
+}
+
+pub(super) fn encode_patch(patch: &Patch) -> Vec<u8> {
+    // The conditions were met when the patch was accepted, so only its changes are kept.
+    let Patch { edits, terrain, keep_connected: _, profile: _ } = patch;
+    sealed(PATCH, |out| {
+        write_terrain(out, terrain);
+        out.section(tag::EDITS, |out| edits.iter().for_each(|edit| write_edit(out, edit)));
+    })
+}
+
+fn sealed(kind: u64, fill: impl FnOnce(&mut Writer)) -> Vec<u8> {
+    let mut out = Writer::default();
+    out.number(kind);
+    fill(&mut out);
+    out.0.extend(crc32fast::hash(&out.0).to_le_bytes());
+    out.0
+}
+
+pub(super) fn decode(record: &[u8]) -> Result<Record, Fault> {
+    let mut input = match record.split_last_chunk() {
+        Some((body, checksum)) if crc32fast::hash(body).to_le_bytes() == *checksum => Reader(body),
+        _ => return Err(Fault::damaged("its checksum is wrong")),
+    };
+    match input.number()? {
+        IMAGE => read_image(input).map(Record::Image),
+        PATCH => read_patch(input).map(Record::Patch),
+        kind => Err(Fault::Unknown("kind of record", kind)),
+    }
+}
+
+fn read_image(mut input: Reader) -> Result<MapParts, Fault> {
+    let (mut form, mut cells) = (None, None);
+    let mut rules = Profile::default();
+    let mut profiles = BTreeMap::new();
+    while let Some((tag, mut body)) = input.section()? {
+        match tag {
+            tag::FORM => form = Some(read_choice(&mut body, &FORMS, "form")?),
+            tag::CELLS => cells = Some(cells::read_cells(body)?),
+            tag::PROFILE => {
+                profiles.insert(body.text()?.to_owned(), read_profile(body)?);
+            }
+            _ => read_rule(tag, body, &mut rules)?,
+        }
+    }
+    let (Some(form), Some(cells), Some(diagonal), Some(diagonal_cost)) =
+        (form, cells, rules.diagonal, rules.diagonal_cost)
+    else {
+        return Err(Fault::damaged("a section is missing"));
+    };
+    let movement = Movement { diagonal, diagonal_cost };
+    Ok(MapParts { cells, form, terrain: rules.terrain, movement, profiles })
+}
+
+fn read_patch(mut input: Reader) -> Result<Patch, Fault> {
+    let mut patch = Patch::default();
+    while let Some((tag, mut body)) = input.section()? {
+        match tag {
+            tag::EDITS => {
+                while !body.is_empty() {
+                    patch.edits.push(read_edit(&mut body)?);
+                }
+            }
+            _ => read_terrain(tag, body, &mut patch.terrain)?,
+        }
+    }
+    Ok(patch)
+}
+
+fn write_profile(out: &mut Writer, name: &str, profile: &Profile) {
+    let Profile { terrain, diagonal, diagonal_cost, size } = profile;
+    out.text(name);
+    write_terrain(out, terrain);
+    write_movement(out, *diagonal, *diagonal_cost);
+    if let Some(size) = *size {
+        out.section(tag::SIZE, |out| out.number(size.into()));
+    }
+}
+
+fn read_profile(mut input: Reader) -> Result<Profile, Fault> {
+    let mut profile = Profile::default();
+    while let Some((tag, mut body)) = input.section()? {
+        match tag {
+            tag::SIZE => profile.size = Some(body.number()?),
+            _ => read_rule(tag, body, &mut profile)?,
+        }
+    }
+    Ok(profile)
+}
+
+fn write_movement(out: &mut Writer, diagonal: Option<Diagonal>, diagonal_cost: Option<f64>) {
+    if let Some(diagonal) = diagonal {
+        out.section(tag::DIAGONAL, |out| write_choice(out, &DIAGONALS, &diagonal));
+    }
+    if let Some(cost) = diagonal_cost {
+        out.section(tag::DIAGONAL_COST, |out| out.float(cost));
+    }
+}
+
+/// Reads a section of movement or terrain, which a map and a profile have in common.
+fn read_rule(tag: u64, mut body: Reader, rules: &mut Profile) -> Result<(), Fault> {
+    match tag {
+        tag::DIAGONAL => {
+            rules.diagonal = Some(read_choice(&mut body, &DIAGONALS, "diagonal rule")?)
+        }
+        tag::DIAGONAL_COST => rules.diagonal_cost = Some(body.float()?),
+        _ => read_terrain(tag, body, &mut rules.terrain)?,
+    }
+    Ok(())
+}
+
+fn write_terrain(out: &mut Writer, terrain: &Terrain) {
+    if !terrain.tiles.is_empty() {
+        out.section(tag::PRICES, |out| {
+            for (tile, price) in &terrain.tiles {
+                out.text(&tile.to_string());
+                out.float(price.unwrap_or(BLOCKED_PRICE));
+            }
+        });
+    }
+    if let Some(price) = terrain.default {
+        out.section(tag::DEFAULT_PRICE, |out| out.float(price.unwrap_or(BLOCKED_PRICE)));
+    }
+}
+
+fn read_terrain(tag: u64, mut body: Reader, terrain: &mut Terrain) -> Result<(), Fault> {
+    match tag {
+        tag::PRICES => {
+            while !body.is_empty() {
+                terrain.tiles.insert(cells::read_tile(&mut body)?, read_price(&mut body)?);
+            }
+        }
+        tag::DEFAULT_PRICE => terrain.default = Some(read_price(&mut body)?),
+        _ => return Err(Fault::Unknown("section", tag)),
+    }
+    Ok(())
+}
+
+fn read_price(input: &mut Reader) -> Result<Price, Fault> {
+    Ok(Some(input.float()?).filter(|&cost| cost != BLOCKED_PRICE))
+}
+
+/// An accepted edit lies inside its map, so none of its numbers is negative.
+fn write_edit(out: &mut Writer, edit: &Edit) {
+    let Rect { x, y, width, height, z } = edit.area;
+    for number in [x, y, width, height, z] {
+        out.number(number as u64);
+    }
+    cells::write_cell(out, edit.cell);
+}
+
+fn read_edit(input: &mut Reader) -> Result<Edit, Fault> {
+    let (x, y) = (input.number()?, input.number()?);
+    let (width, height) = (input.number()?, input.number()?);
+    let area = Rect { x, y, width, height, z: input.number()? };
+    Ok(Edit { area, cell: cells::read_cell(input)? })
+}
+
+fn write_choice<T: PartialEq>(out: &mut Writer, choices: &[T], value: &T) {
+    let position = choices.iter().position(|choice| choice == value);
+    out.number(position.expect("every variant has a stored number") as u64);
+}
+
+fn read_choice<T: Copy>(input: &mut Reader, choices: &[T], what: &'static str) -> Result<T, Fault> {
+    let position: usize = input.number()?;
+    choices.get(position).copied().ok_or(Fault::Unknown(what, position as u64))
+}

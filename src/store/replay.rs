@@ -1,0 +1,145 @@
+//! From stored revisions back to maps.
+//!
+//! Consecutive patches are joined and applied as one, so a map is built only where one is needed: at a
+//! head, or where forks part. Maps that share revisions then share memory, as they did before.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::log::{self, Revision, RevisionId};
+use super::record::{self, Fault, Record};
+use super::{Ancestor, Refusal};
+use crate::core::{Edit, Map, MapParts, Patch, Rect};
+
+/// The map at a head.
+pub(super) struct Replayed {
+    pub(super) map: Map,
+    pub(super) log_weight: u64,
+    pub(super) ancestor: Ancestor,
+}
+
+/// A revision on its way to being a map.
+#[derive(Clone)]
+struct State {
+    base: Base,
+    unapplied: Patch,
+    log_weight: u64,
+}
+
+#[derive(Clone)]
+enum Base {
+    Image(MapParts),
+    Built(Map, Ancestor),
+}
+
+/// Rebuilds the maps at `heads` from all revisions, which are in order of id.
+pub(super) fn replay(
+    revisions: Vec<Revision>,
+    heads: &HashSet<RevisionId>,
+) -> Result<HashMap<RevisionId, Replayed>, Refusal> {
+    let replayed: Vec<_> = trees(revisions)?
+        .into_par_iter()
+        .map(|tree| replay_tree(tree, heads))
+        .collect::<Result<_, _>>()?;
+    Ok(replayed.into_iter().flatten().collect())
+}
+
+pub(super) fn missing(id: RevisionId) -> Refusal {
+    Refusal::Damaged(format!("revision {id} is missing"))
+}
+
+fn trees(revisions: Vec<Revision>) -> Result<Vec<Vec<Revision>>, Refusal> {
+    let mut trees: Vec<Vec<Revision>> = Vec::new();
+    let mut tree_of = HashMap::with_capacity(revisions.len());
+    for revision in revisions {
+        let tree = match revision.parent {
+            Some(parent) => *tree_of.get(&parent).ok_or_else(|| missing(parent))?,
+            None => {
+                trees.push(Vec::new());
+                trees.len() - 1
+            }
+        };
+        tree_of.insert(revision.id, tree);
+        trees[tree].push(revision);
+    }
+    Ok(trees)
+}
+
+fn replay_tree(
+    tree: Vec<Revision>,
+    heads: &HashSet<RevisionId>,
+) -> Result<Vec<(RevisionId, Replayed)>, Refusal> {
+    let mut children_left: HashMap<RevisionId, usize> = HashMap::new();
+    for parent in tree.iter().filter_map(|revision| revision.parent) {
+        *children_left.entry(parent).or_default() += 1;
+    }
+    let mut states: HashMap<RevisionId, State> = HashMap::new();
+    let mut replayed = Vec::new();
+    for Revision { id, parent, data } in tree {
+        let before = parent.and_then(|parent| {
+            let left = children_left.get_mut(&parent)?;
+            *left -= 1;
+            if *left == 0 { states.remove(&parent) } else { states.get(&parent).cloned() }
+        });
+        let mut state = State::after(before, &data).map_err(|fault| fault.in_revision(id))?;
+        let children = children_left.get(&id).copied().unwrap_or(0);
+        if children > 1 || heads.contains(&id) {
+            let built = state.build(id).map_err(|fault| fault.in_revision(id))?;
+            replayed.extend(heads.contains(&id).then_some((id, built)));
+        }
+        if children > 0 {
+            states.insert(id, state);
+        }
+    }
+    Ok(replayed)
+}
+
+impl State {
+    fn after(before: Option<Self>, data: &[u8]) -> Result<Self, Fault> {
+        match (before, record::decode(data)?) {
+            (None, Record::Image(parts)) => {
+                Ok(Self { base: Base::Image(parts), unapplied: Patch::default(), log_weight: 0 })
+            }
+            (Some(mut state), Record::Patch(patch)) => {
+                state.log_weight += log::weight(&patch, data);
+                if !patch.terrain.is_empty() {
+                    state.unapplied.terrain = state.unapplied.terrain.merged(&patch.terrain);
+                }
+                state.unapplied.edits.extend(patch.edits);
+                Ok(state)
+            }
+            _ => Err(Fault::damaged("it is of the wrong kind for its place")),
+        }
+    }
+
+    fn build(&mut self, id: RevisionId) -> Result<Replayed, Fault> {
+        let patch = std::mem::take(&mut self.unapplied);
+        let (map, ancestor) = match &self.base {
+            Base::Built(map, ancestor) => (map.patched(&patch)?, ancestor.clone()),
+            Base::Image(parts) => {
+                let map = Map::new(painted(parts, &patch)?)?;
+                (map.clone(), Ancestor { id, map })
+            }
+        };
+        self.base = Base::Built(map.clone(), ancestor.clone());
+        Ok(Replayed { map, log_weight: self.log_weight, ancestor })
+    }
+}
+
+/// Patches an image before it is a map, which spares deriving its grids twice.
+fn painted(parts: &MapParts, patch: &Patch) -> Result<MapParts, Fault> {
+    let is_inside = |&Edit { area: Rect { x, y, width, height, z }, .. }: &Edit| {
+        let fits =
+            |first: i32, length: i32, side| length > 0 && first as usize + length as usize <= side;
+        fits(x, width, parts.cells.width()) && fits(y, height, parts.cells.height()) && z == 0
+    };
+    if !patch.edits.iter().all(is_inside) {
+        return Err(Fault::damaged("an edit is outside its map"));
+    }
+    Ok(MapParts {
+        cells: parts.cells.painted(&patch.edits),
+        terrain: parts.terrain.merged(&patch.terrain),
+        ..parts.clone()
+    })
+}

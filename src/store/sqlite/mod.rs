@@ -1,0 +1,95 @@
+//! The store in one SQLite file. One thread owns the connection, and commits waiting writes together.
+
+mod commit;
+mod open;
+
+use std::path::Path;
+use std::thread;
+
+use tokio::sync::{mpsc, oneshot};
+
+use self::commit::Prepared;
+use self::open::Database;
+use super::{Head, Opened, Pending, Refusal, Store, StoreError, Write, log, record};
+
+/// The most writes in one transaction, which bounds how long the first of them waits for the others.
+const MAX_GROUP: usize = 256;
+
+type Reply = oneshot::Sender<Result<Option<Head>, StoreError>>;
+
+enum Message {
+    Commit(Box<Prepared>, Reply),
+    Close(oneshot::Sender<()>),
+}
+
+/// The queue needs no bound of its own: it holds at most one write for each name that is being written.
+struct SqliteStore(mpsc::UnboundedSender<Message>);
+
+pub(super) fn open(path: &Path) -> Result<Opened, Refusal> {
+    let (database, contents) = Database::open(path)?;
+    let (sender, receiver) = mpsc::unbounded_channel();
+    thread::Builder::new().name("store".into()).spawn(move || serve(database, receiver))?;
+    Ok(Opened { store: Box::new(SqliteStore(sender)), maps: contents.maps, files: contents.files })
+}
+
+fn serve(mut database: Database, mut messages: mpsc::UnboundedReceiver<Message>) {
+    let mut waiting = Vec::new();
+    let mut closers = Vec::new();
+    while messages.blocking_recv_many(&mut waiting, MAX_GROUP) > 0 {
+        let (mut writes, mut replies) = (Vec::new(), Vec::new());
+        for message in waiting.drain(..) {
+            match message {
+                Message::Commit(write, reply) => {
+                    writes.push(*write);
+                    replies.push(reply);
+                }
+                Message::Close(closer) => {
+                    messages.close();
+                    closers.push(closer);
+                }
+            }
+        }
+        for (reply, outcome) in
+            replies.into_iter().zip(commit::group(&mut database.connection, &writes))
+        {
+            let _ = reply.send(outcome);
+        }
+    }
+    // Dropping a closer's sender is its signal, so the file must be released first.
+    drop(database);
+    drop(closers);
+}
+
+impl Store for SqliteStore {
+    fn commit(&self, write: Write) -> Pending<'_, Result<Option<Head>, StoreError>> {
+        Box::pin(async move {
+            let closed = || StoreError::Unavailable("it is closed".into());
+            let extension = write.save.as_ref().and_then(log::extension);
+            // A large image takes a while to encode, which must hold up neither the runtime nor other writes.
+            let image = match (&write.save, &extension) {
+                (Some(save), None) => {
+                    let map = save.map.clone();
+                    let encoding = tokio::task::spawn_blocking(move || record::encode_image(&map));
+                    Some(
+                        encoding
+                            .await
+                            .map_err(|error| StoreError::Unavailable(error.to_string()))?,
+                    )
+                }
+                _ => None,
+            };
+            let (reply, outcome) = oneshot::channel();
+            let prepared = Box::new(Prepared { write, extension, image });
+            self.0.send(Message::Commit(prepared, reply)).map_err(|_| closed())?;
+            outcome.await.map_err(|_| closed())?
+        })
+    }
+
+    fn close(&self) -> Pending<'_, ()> {
+        let (closer, closed) = oneshot::channel();
+        let _ = self.0.send(Message::Close(closer));
+        Box::pin(async move {
+            let _ = closed.await;
+        })
+    }
+}
