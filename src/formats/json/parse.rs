@@ -105,7 +105,7 @@ fn reworded(message: &str) -> String {
 
 /// A struct that must be written as an object. Left alone, serde would also fill its fields from
 /// an array, by position.
-pub(super) struct Object<T>(pub(super) T);
+pub(crate) struct Object<T>(pub(crate) T);
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
