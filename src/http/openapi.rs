@@ -6,13 +6,28 @@ use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 use utoipa::OpenApi;
+use utoipa::openapi::{Content, Ref, ResponseBuilder};
 use utoipa_swagger_ui::{Config, SwaggerUi};
+use yaml_serde::Value;
 
 use super::Shared;
-use super::problem::Problem;
+use super::problem::{self, Problem};
 
 #[derive(OpenApi)]
-#[openapi(components(schemas(Problem)))]
+#[openapi(
+    info(description = "A pathfinding server for games.\n\n\
+        A point is `[x, y]`: column and row, from the top left. A step costs the cost of the cell \
+        that it enters, times `diagonal_cost` if it is diagonal. \"No route\" is an answer with a \
+        `status`, never an HTTP error; every error is a problem document with a stable `code`.\n\n\
+        The examples build on each other: upload the map `keep` first."),
+    tags(
+        (name = "routes", description = "The way from one cell to another."),
+        (name = "queries", description = "The other questions that a game asks of its map."),
+        (name = "maps", description = "Uploading, editing and deleting maps."),
+        (name = "process", description = "Health checks."),
+    ),
+    components(schemas(Problem))
+)]
 struct Frame;
 
 pub(super) fn routes() -> Router<Shared> {
@@ -25,9 +40,64 @@ pub(super) fn routes() -> Router<Shared> {
 
 /// The document as YAML.
 pub(crate) fn yaml() -> &'static str {
-    static YAML: LazyLock<String> = LazyLock::new(|| {
-        let document = Frame::openapi().merge_from(super::api().into_openapi());
-        document.to_yaml().expect("the document is plain data")
-    });
+    static YAML: LazyLock<String> =
+        LazyLock::new(|| generate().expect("the document is plain data"));
     &YAML
+}
+
+fn generate() -> Result<String, yaml_serde::Error> {
+    let mut document = Frame::openapi().merge_from(super::api().into_openapi());
+    let refusal = ResponseBuilder::new()
+        .description("An error.")
+        .content(problem::CONTENT_TYPE, Content::new(Some(Ref::from_schema_name("Problem"))))
+        .build();
+    for path in document.paths.paths.values_mut() {
+        let operations =
+            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete];
+        for operation in operations.into_iter().flatten() {
+            operation.responses.responses.insert("default".to_owned(), refusal.clone().into());
+        }
+    }
+    let mut document = yaml_serde::to_value(document)?;
+    make_canonical(&mut document);
+    yaml_serde::to_string(&document)
+}
+
+/// Keeps to what client generators handle well: no `oneOf`, and only `int64` and `double`.
+fn make_canonical(node: &mut Value) {
+    if let Some(reference) = optional_reference(node) {
+        *node = reference;
+    }
+    match node {
+        Value::Sequence(items) => items.iter_mut().for_each(make_canonical),
+        Value::Mapping(fields) => {
+            for (name, format) in [("integer", "int64"), ("number", "double")] {
+                if fields.get("type").is_some_and(|types| has_type(types, name)) {
+                    fields.insert("format".into(), format.into());
+                }
+            }
+            fields.values_mut().for_each(make_canonical);
+        }
+        _ => {}
+    }
+}
+
+/// utoipa writes an `Option` of a named type as "one of null and that type".
+fn optional_reference(schema: &Value) -> Option<Value> {
+    let [first, second] = schema.get("oneOf")?.as_sequence()?.as_slice() else {
+        return None;
+    };
+    let mut reference = match (first["type"] == "null", second["type"] == "null") {
+        (true, false) => second.clone(),
+        (false, true) => first.clone(),
+        _ => return None,
+    };
+    if let Some(description) = schema.get("description") {
+        reference["description"] = description.clone();
+    }
+    Some(reference)
+}
+
+fn has_type(types: &Value, name: &str) -> bool {
+    types == name || types.as_sequence().is_some_and(|types| types.iter().any(|one| one == name))
 }

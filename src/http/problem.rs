@@ -1,13 +1,13 @@
 //! Errors as RFC 9457 problem documents.
 
-use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::core::{self, ErrorKind};
+use crate::formats;
 use crate::service::PoolError;
-use crate::{core, formats};
 
 pub(super) const CONTENT_TYPE: &str = "application/problem+json";
 
@@ -105,10 +105,7 @@ impl Problem {
 
     /// A fault of the server's own. Its cause goes to the log, never to the client.
     pub(crate) fn internal() -> Self {
-        Self::new(
-            Code::Internal,
-            "the server failed on this request; its log has the cause",
-        )
+        Self::new(Code::Internal, "the server failed on this request; its log has the cause")
     }
 
     pub(crate) fn status(&self) -> StatusCode {
@@ -121,11 +118,12 @@ impl Problem {
         self
     }
 
-    /// Names the place in an uploaded file.
-    pub(crate) fn position(mut self, line: usize, column: usize) -> Self {
-        self.line = Some(line);
-        self.column = Some(column);
-        self
+    pub(crate) fn pointer(&self) -> Option<&str> {
+        self.field.as_deref()
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a problem is plain data")
     }
 }
 
@@ -134,7 +132,7 @@ impl IntoResponse for Problem {
         let status = self.status();
         tracing::debug!(status = self.status, detail = ?self.detail, "refused a request");
         let content_type = [(header::CONTENT_TYPE, HeaderValue::from_static(CONTENT_TYPE))];
-        let mut response = (status, content_type, Json(self)).into_response();
+        let mut response = (status, content_type, self.to_json()).into_response();
         if status == StatusCode::SERVICE_UNAVAILABLE {
             let seconds = HeaderValue::from_static("1");
             response.headers_mut().insert(header::RETRY_AFTER, seconds);
@@ -153,22 +151,6 @@ impl From<PoolError> for Problem {
     }
 }
 
-impl From<core::Error> for Problem {
-    fn from(error: core::Error) -> Self {
-        let code = match error.kind {
-            core::ErrorKind::InvalidRequest => Code::InvalidRequest,
-            core::ErrorKind::InvalidMap => Code::InvalidMap,
-            core::ErrorKind::OutOfBounds => Code::OutOfBounds,
-            core::ErrorKind::Unsupported => Code::Unsupported,
-            core::ErrorKind::TooLarge => Code::TooLarge,
-            core::ErrorKind::IndexNotReady => Code::IndexNotReady,
-            core::ErrorKind::WouldDisconnect => Code::WouldDisconnect,
-            core::ErrorKind::Interrupted => Code::Timeout,
-        };
-        Self { field: error.field, ..Self::new(code, error.detail) }
-    }
-}
-
 impl From<formats::Error> for Problem {
     fn from(error: formats::Error) -> Self {
         let formats::Error { code, detail, field, line, column } = error;
@@ -181,5 +163,17 @@ impl From<formats::Error> for Problem {
             formats::Code::TooLarge => Code::TooLarge,
         };
         Self { field, line, column, ..Self::new(code, detail) }
+    }
+}
+
+impl From<core::Error> for Problem {
+    fn from(error: core::Error) -> Self {
+        let (code, detail) = match error.kind {
+            ErrorKind::IndexNotReady => (Code::IndexNotReady, error.detail),
+            ErrorKind::WouldDisconnect => (Code::WouldDisconnect, error.detail),
+            ErrorKind::Interrupted => (Code::Timeout, format!("{} (--timeout-ms)", error.detail)),
+            _ => return formats::Error::from(error).into(),
+        };
+        Self { field: error.field, ..Self::new(code, detail) }
     }
 }

@@ -30,19 +30,13 @@ impl Socket {
         if let Err(error) = stream.set_nodelay(true) {
             tracing::debug!(%error, "cannot set TCP_NODELAY");
         }
-        Self {
-            stream,
-            held_back: None,
-        }
+        Self { stream, held_back: None }
     }
 
     /// Closing a socket with unread input resets it, and a client that is still sending would lose
     /// the refusal that explains why. So in that case its input is discarded for a moment first.
     pub(super) async fn close(self, body_unread: bool) {
-        let Self {
-            mut stream,
-            held_back,
-        } = self;
+        let Self { mut stream, held_back } = self;
         if body_unread || held_back.is_some() {
             let farewell = async {
                 if let Some(status) = held_back {
@@ -84,7 +78,7 @@ fn refusal(status: StatusCode) -> String {
             ),
         ),
     };
-    let body = serde_json::to_string(&problem).unwrap_or_default();
+    let body = problem.to_json();
     format!(
         "HTTP/1.1 {}\r\ncontent-type: {}\r\ncontent-length: {}\r\nconnection: close\r\n\r\n{body}",
         problem.status(),

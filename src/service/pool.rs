@@ -13,10 +13,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-pub(crate) struct Stop<'a> {
-    pub(crate) deadline: Option<Instant>,
-    pub(crate) cancelled: Option<&'a AtomicBool>,
-}
+use crate::core::Interrupt;
 
 /// Why a job gave no result.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,7 +26,7 @@ pub(crate) enum PoolError {
     Panicked,
 }
 
-type Job = Box<dyn FnOnce() + Send>;
+type Job = Box<dyn FnOnce(Admission) + Send>;
 
 #[derive(Default)]
 struct Queue {
@@ -63,24 +60,23 @@ impl Pool {
     pub(crate) async fn run<T, F>(&self, work: F) -> Result<T, PoolError>
     where
         T: Send + 'static,
-        F: FnOnce(&Stop) -> T + Send + 'static,
+        F: FnOnce(&Interrupt) -> T + Send + 'static,
     {
         let deadline = Instant::now() + self.time_limit;
         let caller = CancelOnDrop(Arc::default());
         let cancelled = Arc::clone(&caller.0);
         let (answer, answered) = oneshot::channel();
-        self.submit(Box::new(move || {
+        self.submit(Box::new(move |admission| {
             if cancelled.load(Ordering::Relaxed) {
                 return;
             }
             let result = if Instant::now() < deadline {
-                Ok(work(&Stop {
-                    deadline: Some(deadline),
-                    cancelled: Some(&cancelled),
-                }))
+                Ok(work(&Interrupt { deadline: Some(deadline), cancelled: Some(&cancelled) }))
             } else {
                 Err(PoolError::Expired)
             };
+            // Before the answer, or the caller's next request could find its place still taken.
+            drop(admission);
             // The caller may have left by now.
             let _ = answer.send(result);
         }))?;
@@ -109,11 +105,19 @@ fn drain(shared: &Mutex<Queue>) {
     while let Some(job) = queue.jobs.pop_front() {
         drop(queue);
         // A panic drops the job's sender, which is how its caller learns of it.
-        let _ = catch_unwind(AssertUnwindSafe(job));
+        let _ = catch_unwind(AssertUnwindSafe(|| job(Admission(shared))));
         queue = shared.lock();
-        queue.admitted -= 1;
     }
     queue.workers -= 1;
+}
+
+/// A running job's share of [`Queue::admitted`].
+struct Admission<'a>(&'a Mutex<Queue>);
+
+impl Drop for Admission<'_> {
+    fn drop(&mut self) {
+        self.0.lock().admitted -= 1;
+    }
 }
 
 struct CancelOnDrop(Arc<AtomicBool>);
@@ -121,5 +125,71 @@ struct CancelOnDrop(Arc<AtomicBool>);
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::Pin;
+    use std::sync::mpsc;
+    use std::task::{Context, Waker};
+
+    use super::*;
+
+    const LONG: Duration = Duration::from_secs(600);
+
+    /// Polls once, which is when a job enters the queue.
+    fn submitted<F: Future>(future: F) -> Pin<Box<F>> {
+        let mut future = Box::pin(future);
+        assert!(future.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+        future
+    }
+
+    #[tokio::test]
+    async fn a_full_queue_refuses_and_then_recovers() {
+        let pool = Pool::new(1, 1, LONG);
+        let (release, gate) = mpsc::channel();
+        let running = submitted(pool.run(move |_| gate.recv().unwrap()));
+        let waiting = submitted(pool.run(|_| 2));
+        assert_eq!(pool.run(|_| 3).await, Err(PoolError::Overloaded));
+        release.send(1).unwrap();
+        assert_eq!((running.await, waiting.await), (Ok(1), Ok(2)));
+        assert_eq!(pool.run(|_| 4).await, Ok(4));
+    }
+
+    #[tokio::test]
+    async fn a_job_whose_caller_left_never_starts() {
+        let pool = Pool::new(1, 8, LONG);
+        let (release, gate) = mpsc::channel();
+        let (report, reports) = mpsc::channel();
+        let _running = submitted(pool.run(move |_| gate.recv()));
+        drop(submitted(pool.run(move |_| report.send("ran"))));
+        release.send(()).unwrap();
+        pool.run(|_| ()).await.unwrap();
+        assert!(reports.recv().is_err());
+    }
+
+    #[tokio::test]
+    async fn a_job_that_waited_past_the_time_limit_never_starts() {
+        let pool = Pool::new(1, 0, Duration::ZERO);
+        assert_eq!(pool.run(|_| ()).await, Err(PoolError::Expired));
+    }
+
+    #[tokio::test]
+    async fn a_panic_fails_one_job_and_keeps_its_worker() {
+        let pool = Pool::new(1, 1, LONG);
+        for _ in 0..3 {
+            let failed: Result<(), _> = pool.run(|_| panic!("on purpose")).await;
+            assert_eq!(failed, Err(PoolError::Panicked));
+        }
+        assert_eq!(pool.run(|_| 1).await, Ok(1));
+    }
+
+    #[tokio::test]
+    async fn a_lone_caller_is_never_refused() {
+        let pool = Pool::new(1, 0, LONG);
+        for number in 0..2000 {
+            assert_eq!(pool.run(move |_| number).await, Ok(number));
+        }
     }
 }
