@@ -1,1 +1,200 @@
-//! Hub labels over the corners of an even grid.
+//! The route index for maps whose free cells all cost the same: hub labels over corners.
+//!
+//! Shortest routes need to bend only at *corners* ([`shape`]). The build joins those into a graph
+//! ([`graph`]), picks hubs ([`ranking`]) and gives each corner a label of hubs ([`labeller`],
+//! [`labels`]). A query looks up the corners by which each end is left ([`gates`]), finds their best
+//! common hub ([`meeting`]) and follows links to it ([`unpack`]). It never searches.
+
+mod field;
+mod gates;
+mod graph;
+mod group;
+mod labeller;
+mod labels;
+mod lines;
+mod meeting;
+mod metric;
+mod ranking;
+mod sample;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod unpack;
+
+use field::{Field, UNBOUNDED};
+use gates::{GateTable, sweep_for_gates};
+use graph::Graph;
+use labels::{Entry, Labels, Link, MAX_CORNERS};
+use meeting::{CellLabel, HubSlots};
+use unpack::{Halves, Pen};
+
+use super::{Meter, Refusal};
+use crate::core::Point;
+use crate::core::grid::Grid;
+
+/// Without a gate table, routes whose ends are nearer than this first try a short sweep.
+const SHORT_ROUTE: i32 = 128;
+
+/// Exact routes on a grid of one cost. Every method takes the grid that the index was built on.
+#[derive(Debug, PartialEq)]
+pub(crate) struct CornerIndex {
+    field: Field,
+    labels: Labels,
+    /// Left out where it would be too large; queries then sweep for their gates.
+    gates: Option<GateTable>,
+}
+
+/// A query's working memory, good for any index.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    ends: [CellLabel; 2],
+    hubs: HubSlots,
+    halves: Halves,
+}
+
+/// Cells with their labels, ready to be measured from many sources.
+pub(crate) struct Targets(Vec<(Point, Vec<Entry>)>);
+
+impl CornerIndex {
+    pub(crate) fn build(grid: &Grid, meter: &Meter) -> Result<Self, Refusal> {
+        let field = Field::build(grid, meter)?;
+        if field.corners().len() > MAX_CORNERS {
+            return Err(Refusal::TooMuchMemory);
+        }
+        let graph = Graph::build(grid, &field, meter)?;
+        let trees = ranking::label_all(&graph, meter)?;
+        drop(graph);
+        let labels = Labels::pack(grid, &field, &trees, meter)?;
+        drop(trees);
+        // While it is sorted, the table is there twice, and once with its keys.
+        let room = meter.max_bytes().saturating_sub(field.bytes() + labels.bytes()) * 3 / 7;
+        let gates = GateTable::build(grid, &field, room, meter)?;
+        Ok(Self { field, labels, gates })
+    }
+
+    /// Appends `start`, the turning points of a cheapest route, and `goal`. False if there is none.
+    pub(crate) fn route(
+        &self,
+        grid: &Grid,
+        start: Point,
+        goal: Point,
+        scratch: &mut Scratch,
+        turns: &mut Vec<Point>,
+    ) -> bool {
+        let metric = self.field.metric;
+        if self.field.is_open(grid, start, goal) {
+            Pen::new(metric, start, 1, turns).leg(goal, false);
+            return true;
+        }
+        let Some((_, first_legs)) = self.meet(grid, start, goal, scratch) else { return false };
+        scratch.halves.follow(&self.labels, first_legs);
+        scratch.halves.write(&self.labels, metric, start, goal, turns);
+        true
+    }
+
+    /// The cost of a cheapest route; infinite if there is none.
+    pub(crate) fn distance(
+        &self,
+        grid: &Grid,
+        start: Point,
+        goal: Point,
+        scratch: &mut Scratch,
+    ) -> f64 {
+        self.cost(grid, start, goal, || {
+            self.meet(grid, start, goal, scratch).map_or(f32::INFINITY, |(length, _)| length)
+        })
+    }
+
+    /// Prepares free cells for [`Self::distances`].
+    pub(crate) fn targets(&self, grid: &Grid, cells: &[Point]) -> Targets {
+        let mut label = CellLabel::default();
+        let prepare = |&cell: &Point| {
+            self.gather(grid, cell, UNBOUNDED, &mut label);
+            (cell, label.distinct_entries())
+        };
+        Targets(cells.iter().map(prepare).collect())
+    }
+
+    /// Writes the cost from `source` to each target; infinite where there is no route.
+    pub(crate) fn distances(
+        &self,
+        grid: &Grid,
+        source: Point,
+        targets: &Targets,
+        scratch: &mut Scratch,
+        out: &mut [f64],
+    ) {
+        let Scratch { ends: [label, _], hubs, .. } = scratch;
+        self.gather(grid, source, UNBOUNDED, label);
+        let spread = hubs.spread(self.field.corners().len(), label.entries());
+        for ((target, entries), cost) in targets.0.iter().zip(out) {
+            *cost = self.cost(grid, source, *target, || spread.meet(entries).length());
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.field.bytes() + self.labels.bytes() + self.gates.as_ref().map_or(0, GateTable::bytes)
+    }
+
+    fn cost(
+        &self,
+        grid: &Grid,
+        start: Point,
+        goal: Point,
+        length_by_hub: impl FnOnce() -> f32,
+    ) -> f64 {
+        let is_open = self.field.is_open(grid, start, goal);
+        let length = if is_open { self.field.metric.length(start, goal) } else { length_by_hub() };
+        f64::from(length) * grid.least_cost()
+    }
+
+    /// The length of the shortest route by way of corners, and the first leg from each end.
+    fn meet(
+        &self,
+        grid: &Grid,
+        start: Point,
+        goal: Point,
+        scratch: &mut Scratch,
+    ) -> Option<(f32, [Link; 2])> {
+        let (span, _) = start.spans(goal);
+        if self.gates.is_none() && span < SHORT_ROUTE {
+            // A route passes no gate that lies more steps away than the route is long.
+            let radius = 2 * span + 8;
+            let nearby = self.meet_within(grid, [start, goal], radius, scratch);
+            if nearby.is_some_and(|(length, _)| length <= radius as f32) {
+                return nearby;
+            }
+        }
+        self.meet_within(grid, [start, goal], UNBOUNDED, scratch)
+    }
+
+    fn meet_within(
+        &self,
+        grid: &Grid,
+        [start, goal]: [Point; 2],
+        radius: i32,
+        scratch: &mut Scratch,
+    ) -> Option<(f32, [Link; 2])> {
+        let Scratch { ends: [near, far], hubs, .. } = scratch;
+        self.gather(grid, start, radius, near);
+        self.gather(grid, goal, radius, far);
+        let spread = hubs.spread(self.field.corners().len(), near.entries());
+        let met = spread.meet(far.entries());
+        met.length().is_finite().then(|| {
+            (
+                met.length(),
+                [near.first_leg(spread.own_half(far.entries(), met)), far.first_leg(met)],
+            )
+        })
+    }
+
+    fn gather(&self, grid: &Grid, cell: Point, radius: i32, label: &mut CellLabel) {
+        label.gates.clear();
+        match (self.field.corner_at(cell), &self.gates) {
+            (Some(corner), _) => label.gates.push(corner),
+            (None, Some(table)) => table.gates(cell, &mut label.gates),
+            (None, None) => sweep_for_gates(grid, &self.field, cell, radius, &mut label.gates),
+        }
+        label.gather(cell, &self.labels, self.field.metric);
+    }
+}

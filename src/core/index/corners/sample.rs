@@ -1,0 +1,102 @@
+//! A sample of the shortest routes that no hub covers yet.
+
+use super::field::Corner;
+use super::group;
+use super::labeller::Branch;
+
+#[derive(Clone, Copy, Default)]
+struct TreeNode {
+    corner: Corner,
+    parent: u32,
+    /// The size of the subtree, which follows the node directly.
+    extent: u32,
+    /// How many routes from the root pass or end here, uncovered.
+    routes: u32,
+}
+
+/// Shortest-path trees, each in preorder.
+#[derive(Default)]
+pub(super) struct Sample {
+    nodes: Vec<TreeNode>,
+    uncovered: usize,
+    /// The nodes of corner `c` are `occurrences[starts[c]..starts[c + 1]]`.
+    starts: Vec<u32>,
+    occurrences: Vec<u32>,
+}
+
+impl Sample {
+    pub fn add(&mut self, tree: &[Branch]) {
+        let mut extents = vec![1; tree.len()];
+        for (position, branch) in tree.iter().enumerate().skip(1).rev() {
+            extents[branch.parent as usize] += extents[position];
+        }
+        let root = self.nodes.len() as u32;
+        self.nodes.resize(self.nodes.len() + tree.len(), TreeNode::default());
+        // For each branch: its node, and where its next child goes.
+        let mut slots = vec![(root, root); tree.len()];
+        for (position, (branch, extent)) in tree.iter().zip(extents).enumerate() {
+            let (parent, node) = slots[branch.parent as usize];
+            slots[branch.parent as usize].1 += extent;
+            slots[position] = (node, node + 1);
+            self.nodes[node as usize] =
+                TreeNode { corner: branch.corner, parent, extent, routes: extent };
+        }
+        self.uncovered += tree.len();
+    }
+
+    /// Call once, after the last tree is added.
+    pub fn group_by_corner(&mut self, corner_count: usize) {
+        let corners = self.nodes.iter().map(|node| node.corner);
+        (self.starts, self.occurrences) = group::by_key(corner_count, corners.zip(0..));
+    }
+
+    pub fn uncovered(&self) -> usize {
+        self.uncovered
+    }
+
+    /// The memory taken once the nodes are grouped.
+    pub fn bytes(&self) -> usize {
+        self.nodes.len() * (size_of::<TreeNode>() + size_of::<u32>())
+    }
+
+    fn span(&self, corner: Corner) -> std::ops::Range<usize> {
+        self.starts[corner as usize] as usize..self.starts[corner as usize + 1] as usize
+    }
+
+    /// How many routes `corner` would cover for each label that it would enter. Its two best trees
+    /// are left out, since every corner looks important near a root.
+    pub fn score(&self, corner: Corner) -> u64 {
+        let (mut sum, mut best, mut second, mut trees) = (0, 0, 0, 0);
+        for &node in &self.occurrences[self.span(corner)] {
+            let routes = u64::from(self.nodes[node as usize].routes);
+            sum += routes;
+            trees += u64::from(routes > 0);
+            second = second.max(routes.min(best));
+            best = best.max(routes);
+        }
+        (sum - best - second) * 256 / (trees + 1)
+    }
+
+    /// Drops the routes through `corner`.
+    pub fn cover(&mut self, corner: Corner) {
+        for occurrence in self.span(corner) {
+            let top = self.occurrences[occurrence] as usize;
+            let TreeNode { extent, routes, .. } = self.nodes[top];
+            if routes == 0 {
+                continue;
+            }
+            self.uncovered -= routes as usize;
+            let mut above = top;
+            while self.nodes[above].parent as usize != above {
+                above = self.nodes[above].parent as usize;
+                self.nodes[above].routes -= routes;
+            }
+            let mut below = top;
+            while below < top + extent as usize {
+                let node = &mut self.nodes[below];
+                below += if node.routes == 0 { node.extent as usize } else { 1 };
+                node.routes = 0;
+            }
+        }
+    }
+}
