@@ -16,4 +16,6 @@ mod service;
 #[cfg(feature = "server")]
 mod store;
 
-pub use crate::core::{Diagonal, Error, ErrorKind, Map, Movement, Point};
+pub use crate::core::{
+    Algorithm, Diagonal, Error, ErrorKind, Map, Movement, Output, Point, Route, RouteRequest, Status,
+};

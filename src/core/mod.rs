@@ -3,15 +3,22 @@
 mod error;
 mod geometry;
 mod grid;
+mod ground;
 mod index;
 mod interrupt;
 mod map;
 mod movement;
+mod query;
+mod rounding;
+mod route;
+mod scratch;
+mod search;
 
 pub use error::{Error, ErrorKind};
 pub use geometry::Point;
 pub use map::Map;
 pub use movement::{Diagonal, Movement};
+pub use route::{Algorithm, Output, Route, RouteRequest, Status};
 
 pub(crate) use geometry::{Direction, Directions, Rect};
 pub(crate) use index::{IndexBudget, IndexJob, IndexReport, Refusal};
@@ -21,3 +28,8 @@ pub(crate) use map::{
     check_cost,
 };
 pub(crate) use movement::Steps;
+pub(crate) use query::{
+    FieldOfView, FieldOfViewRequest, FlowField, FlowFieldRequest, MatrixRequest, PathCheck,
+    PathCheckRequest, Range, RangeRequest, SightRequest,
+};
+pub(crate) use route::{Goal, Heuristic};

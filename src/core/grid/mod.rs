@@ -169,6 +169,11 @@ impl Grid {
         self.bits.is_free(point)
     }
 
+    #[inline]
+    pub fn is_free_node(&self, node: Node) -> bool {
+        self.bits.get(node)
+    }
+
     /// The free cells of row `y`, 64 to a word from the lowest bit; blank for the row above or below the map.
     #[inline]
     pub fn row_bits(&self, y: i32) -> &[u64] {

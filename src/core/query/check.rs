@@ -1,0 +1,79 @@
+//! Whether a route that a game holds can still be walked.
+
+use crate::core::error::check_count;
+use crate::core::ground::Ground;
+use crate::core::rounding::tidy;
+use crate::core::{Agent, Error, Interrupt, Map, Point};
+
+const MAX_POINTS: usize = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct PathCheckRequest {
+    pub agent: Agent,
+    pub path: Vec<Point>,
+    /// Whether the points are joined by segments rather than steps. By default they are if any two are not neighbours.
+    pub any_angle: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PathCheck {
+    Valid {
+        cost: f64,
+    },
+    /// The first point that cannot be reached from the one before.
+    Blocked {
+        index: usize,
+    },
+}
+
+impl Map {
+    pub(crate) fn check_path(
+        &self,
+        request: &PathCheckRequest,
+        interrupt: &Interrupt,
+    ) -> Result<PathCheck, Error> {
+        let PathCheckRequest { agent, path, any_angle } = request;
+        let Some(&start) = path.first() else {
+            return Err(Error::invalid("/path", "path is empty"));
+        };
+        check_count("/path", path.len(), MAX_POINTS)?;
+        self.check_points("/path", path)?;
+        let view = self.view(agent)?;
+        let ground = Ground::new(self, &view, &agent.avoid, Some(start))?;
+        if !ground.is_free(start) {
+            return Ok(PathCheck::Blocked { index: 0 });
+        }
+        let any_angle = any_angle
+            .unwrap_or_else(|| path.array_windows().any(|&[from, to]| from.spans(to).0 > 1));
+        let mut cost = 0.0;
+        for (&[from, to], index) in path.array_windows().zip(1..) {
+            if index % 64 == 0 {
+                interrupt.check()?;
+            }
+            match if any_angle {
+                ground.segment_cost(from, to)
+            } else {
+                run_cost(&ground, from, to)
+            } {
+                Some(part) => cost += part,
+                None => return Ok(PathCheck::Blocked { index }),
+            }
+        }
+        Ok(PathCheck::Valid { cost: tidy(cost) })
+    }
+}
+
+/// The cost of the steps between two cells on one row, column or diagonal, if they are all legal.
+fn run_cost(ground: &Ground, mut from: Point, to: Point) -> Option<f64> {
+    let (long, short) = from.spans(to);
+    if short != 0 && short != long {
+        return None;
+    }
+    let mut cost = 0.0;
+    while from != to {
+        let next = from.offset((to.x - from.x).signum(), (to.y - from.y).signum());
+        cost += ground.allows_step(from, next).then(|| ground.step_cost(from, next))?;
+        from = next;
+    }
+    Some(cost)
+}

@@ -1,0 +1,124 @@
+//! The cost from each of many cells to each of many others.
+
+use rustc_hash::FxHashSet;
+
+use super::spread;
+use crate::core::error::check_count;
+use crate::core::ground::Ground;
+use crate::core::index::{Index, IndexScratch};
+use crate::core::rounding::{tidy, tidy_estimate};
+use crate::core::scratch::Scratch;
+use crate::core::search::{Searcher, Toll};
+use crate::core::{Agent, Error, ErrorKind, Interrupt, Map, Point};
+
+const MAX_ENDS: usize = 10_000;
+const MAX_PAIRS: usize = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct MatrixRequest {
+    pub agent: Agent,
+    pub sources: Vec<Point>,
+    pub targets: Vec<Point>,
+}
+
+impl Map {
+    /// The costs by source and then by target; infinite where there is no route or an end is blocked.
+    pub(crate) fn matrix(
+        &self,
+        request: &MatrixRequest,
+        interrupt: &Interrupt,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        let MatrixRequest { agent, sources, targets } = request;
+        for (field, ends) in [("/sources", sources), ("/targets", targets)] {
+            check_count(field, ends.len(), MAX_ENDS)?;
+            self.check_points(field, ends)?;
+        }
+        let pairs = sources.len() * targets.len();
+        if pairs > MAX_PAIRS {
+            let detail = format!("the matrix has {pairs} pairs; the limit is {MAX_PAIRS}");
+            return Err(Error::new(ErrorKind::TooLarge, detail).at("/targets"));
+        }
+        let view = self.view(agent)?;
+        let ground = Ground::new(self, &view, &agent.avoid, None)?;
+        let scratch = &mut *Scratch::borrow();
+        let current = view.indexing.usable().filter(|usable| usable.current);
+        if let Some(usable) = current.filter(|usable| usable.index.has_routes() && ground.is_bare())
+        {
+            return from_index(usable.index, request, &mut scratch.index, interrupt);
+        }
+        let began = std::time::Instant::now();
+        let searcher = &mut scratch.searcher;
+        let matrix = if ground.is_bare() && targets.len() < sources.len() {
+            let column =
+                |&target| costs_from(searcher, &ground, (target, Toll::Left), sources, interrupt);
+            let columns = targets.iter().map(column).collect::<Result<Vec<_>, Error>>()?;
+            Ok((0..sources.len())
+                .map(|source| columns.iter().map(|column| column[source]).collect())
+                .collect())
+        } else {
+            let row = |&source| {
+                let ground = Ground::new(self, &view, &agent.avoid, Some(source))?;
+                costs_from(searcher, &ground, (source, Toll::Entered), targets, interrupt)
+            };
+            sources.iter().map(row).collect()
+        };
+        if current.is_none() {
+            view.indexing.note_waste(began.elapsed());
+        }
+        matrix
+    }
+}
+
+fn from_index(
+    index: &Index,
+    MatrixRequest { sources, targets, .. }: &MatrixRequest,
+    scratch: &mut IndexScratch,
+    interrupt: &Interrupt,
+) -> Result<Vec<Vec<f64>>, Error> {
+    let (columns, free): (Vec<usize>, Vec<Point>) = targets
+        .iter()
+        .copied()
+        .enumerate()
+        .filter(|&(_, target)| index.grid().is_free(target))
+        .unzip();
+    let prepared = index.targets(&free);
+    let mut distances = vec![0.0; free.len()];
+    let row = |&source: &Point| {
+        interrupt.check()?;
+        let mut row = vec![f64::INFINITY; targets.len()];
+        if index.grid().is_free(source) {
+            index.distances(source, &prepared, scratch, &mut distances);
+            columns
+                .iter()
+                .zip(&distances)
+                .for_each(|(&column, &distance)| row[column] = tidy_estimate(distance));
+        }
+        Ok(row)
+    };
+    sources.iter().map(row).collect()
+}
+
+/// One search from `origin`, which stops at the last of the `others` that it may reach.
+fn costs_from(
+    searcher: &mut Searcher,
+    ground: &Ground,
+    (origin, toll): (Point, Toll),
+    others: &[Point],
+    interrupt: &Interrupt,
+) -> Result<Vec<f64>, Error> {
+    interrupt.check()?;
+    let in_region = |&other: &Point| {
+        ground.is_free(origin) && ground.is_free(other) && ground.grid.connected(origin, other)
+    };
+    let mut wanted: FxHashSet<Point> = others.iter().copied().filter(in_region).collect();
+    if wanted.is_empty() {
+        return Ok(vec![f64::INFINITY; others.len()]);
+    }
+    spread(searcher, ground, (&[origin], toll), None, interrupt, |cell| {
+        wanted.remove(&cell) && wanted.is_empty()
+    })?;
+    let cost = |&other: &Point| {
+        searcher.settled(ground.grid.node(other)).map_or(f64::INFINITY, |(cost, _)| tidy(cost))
+    };
+    Ok(others.iter().map(cost).collect())
+}

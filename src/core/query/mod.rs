@@ -1,0 +1,58 @@
+//! The other questions that a game asks of its map.
+
+mod check;
+mod flow;
+mod matrix;
+mod range;
+mod vision;
+
+pub(crate) use check::{PathCheck, PathCheckRequest};
+pub(crate) use flow::{FlowField, FlowFieldRequest};
+pub(crate) use matrix::MatrixRequest;
+pub(crate) use range::{Range, RangeRequest};
+pub(crate) use vision::{FieldOfView, FieldOfViewRequest, SightRequest};
+
+use super::ground::Ground;
+use super::rounding::inclusive;
+use super::search::{Bounds, CellSteps, Ending, Everywhere, Searcher, Toll};
+use super::{Error, ErrorKind, Interrupt, Point};
+
+/// The most cells in the answer to a range or a flow field.
+const MAX_ANSWERED_CELLS: usize = 1 << 22;
+
+fn too_many_cells(what: &str, advice: &str) -> Error {
+    Error::new(
+        ErrorKind::TooLarge,
+        format!("the {what} covers more than the limit of {MAX_ANSWERED_CELLS} cells; {advice}"),
+    )
+}
+
+/// Settles the cells within `max_cost` of `starts`, at their true costs, until `is_done` says to stop.
+fn spread(
+    searcher: &mut Searcher,
+    ground: &Ground,
+    (starts, toll): (&[Point], Toll),
+    max_cost: Option<f64>,
+    interrupt: &Interrupt,
+    is_done: impl FnMut(Point) -> bool,
+) -> Result<(), Error> {
+    let bounds = Bounds {
+        max_cost: max_cost.map_or(f64::MAX, inclusive),
+        record: true,
+        ..Bounds::none(interrupt)
+    };
+    if searcher.search(&CellSteps::new(ground, toll), starts, &mut Everywhere(is_done), bounds)
+        == Ending::OutOfBudget
+    {
+        return Err(Interrupt::error());
+    }
+    searcher.reprice(|parent, child| {
+        let (parent, child) = (ground.grid.point(parent), ground.grid.point(child));
+        if toll == Toll::Left {
+            ground.step_cost(child, parent)
+        } else {
+            ground.step_cost(parent, child)
+        }
+    });
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! Everywhere that an agent can go for a given cost.
+
+use rustc_hash::FxHashMap;
+
+use super::{MAX_ANSWERED_CELLS, spread, too_many_cells};
+use crate::core::error::check_at_least;
+use crate::core::ground::Ground;
+use crate::core::rounding::tidy;
+use crate::core::scratch::Scratch;
+use crate::core::search::Toll;
+use crate::core::{Agent, Error, Interrupt, Map, Point};
+
+#[derive(Clone, Debug)]
+pub(crate) struct RangeRequest {
+    pub agent: Agent,
+    pub start: Point,
+    pub max_cost: f64,
+}
+
+/// The cells in range, the start first and then by cost; none if the start is blocked.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Range {
+    pub cells: Vec<Point>,
+    pub costs: Vec<f64>,
+    /// Each cell's predecessor, as an index into `cells`; −1 for the start.
+    pub previous: Vec<i64>,
+}
+
+impl Map {
+    pub(crate) fn range(
+        &self,
+        request: &RangeRequest,
+        interrupt: &Interrupt,
+    ) -> Result<Range, Error> {
+        let &RangeRequest { ref agent, start, max_cost } = request;
+        self.check_point("/start", start)?;
+        check_at_least("/max_cost", Some(max_cost), 0.0)?;
+        let view = self.view(agent)?;
+        let ground = Ground::new(self, &view, &agent.avoid, Some(start))?;
+        let mut range = Range::default();
+        if !ground.is_free(start) {
+            return Ok(range);
+        }
+        let searcher = &mut Scratch::borrow().searcher;
+        let mut count = 0;
+        spread(searcher, &ground, (&[start], Toll::Entered), Some(max_cost), interrupt, |_| {
+            count += 1;
+            count > MAX_ANSWERED_CELLS
+        })?;
+        if count > MAX_ANSWERED_CELLS {
+            return Err(too_many_cells("range", "lower max_cost").at("/max_cost"));
+        }
+        let mut index_of = FxHashMap::with_capacity_and_hasher(count, Default::default());
+        for (&node, index) in searcher.explored.iter().zip(0..) {
+            let Some((cost, parent)) = searcher.settled(node) else { continue };
+            range.cells.push(ground.grid.point(node));
+            range.costs.push(tidy(cost));
+            range.previous.push(index_of.get(&parent).copied().unwrap_or(-1));
+            index_of.insert(node, index);
+        }
+        Ok(range)
+    }
+}

@@ -1,0 +1,126 @@
+//! Line of sight and field of view.
+
+use std::cmp::Ordering;
+
+use crate::core::error::check_at_least;
+use crate::core::ground::Ground;
+use crate::core::{Agent, Error, ErrorKind, Interrupt, Map, Point};
+
+const MAX_RADIUS: f64 = 1024.0;
+
+#[derive(Clone, Debug)]
+pub(crate) struct SightRequest {
+    pub agent: Agent,
+    pub start: Point,
+    pub goal: Point,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FieldOfViewRequest {
+    pub agent: Agent,
+    pub start: Point,
+    pub radius: f64,
+}
+
+/// What can be seen, row by row; nothing if the start is blocked.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FieldOfView {
+    pub cells: Vec<Point>,
+    pub walls: Vec<Point>,
+}
+
+impl Map {
+    /// The cell that hides the goal from the start, or `None` if the goal is visible.
+    pub(crate) fn line_of_sight(&self, request: &SightRequest) -> Result<Option<Point>, Error> {
+        let &SightRequest { ref agent, start, goal } = request;
+        self.check_point("/start", start)?;
+        self.check_point("/goal", goal)?;
+        let view = self.view(agent)?;
+        Ok(Ground::new(self, &view, &agent.avoid, Some(start))?.obstacle(start, goal))
+    }
+
+    pub(crate) fn field_of_view(
+        &self,
+        request: &FieldOfViewRequest,
+        interrupt: &Interrupt,
+    ) -> Result<FieldOfView, Error> {
+        let &FieldOfViewRequest { ref agent, start, radius } = request;
+        self.check_point("/start", start)?;
+        check_at_least("/radius", Some(radius), 0.0)?;
+        if radius
+            .min(Point::default().distance(Point::new(self.width() as i32, self.height() as i32)))
+            > MAX_RADIUS
+        {
+            let detail =
+                format!("radius is {radius:?}; on a map this large the limit is {MAX_RADIUS}");
+            return Err(Error::new(ErrorKind::TooLarge, detail).at("/radius"));
+        }
+        let view = self.view(agent)?;
+        let ground = Ground::new(self, &view, &agent.avoid, Some(start))?;
+        if !ground.is_free(start) {
+            return Ok(FieldOfView::default());
+        }
+        let mut seen = vec![start];
+        for (dx, dy) in [(1, 1), (1, -1), (-1, 1), (-1, -1)] {
+            interrupt.check()?;
+            cast(&ground, radius, &mut seen, |out, aside| start.offset(dx * out, dy * aside));
+            cast(&ground, radius, &mut seen, |out, aside| start.offset(dx * aside, dy * out));
+        }
+        seen.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        seen.dedup();
+        let (cells, walls) = seen.into_iter().partition(|&cell| ground.is_free(cell));
+        Ok(FieldOfView { cells, walls })
+    }
+}
+
+/// The slope of a ray from the viewer, as an exact fraction.
+#[derive(Clone, Copy)]
+struct Slope {
+    aside: i32,
+    out: i32,
+}
+
+impl Slope {
+    fn cmp(self, other: Self) -> Ordering {
+        (self.aside * other.out).cmp(&(other.aside * self.out))
+    }
+}
+
+/// Adds what is visible in one octant, whose cells `place` gives by distance out and aside.
+///
+/// Walls cast shadows on the beams of slopes that are still lit. Only a ray on the edge of a beam
+/// can touch a corner, and there the sight test itself decides, so the two always agree.
+fn cast(ground: &Ground, radius: f64, seen: &mut Vec<Point>, place: impl Fn(i32, i32) -> Point) {
+    let viewer = place(0, 0);
+    let mut beams = vec![(Slope { aside: 0, out: 1 }, Slope { aside: 1, out: 1 })];
+    for out in (1..=radius as i32).take_while(|&out| ground.grid.bounds().contains(place(out, 0))) {
+        for (low, high) in std::mem::take(&mut beams) {
+            let mut lit_from = low;
+            let first = (low.aside * out / low.out - 1).max(0);
+            for aside in first..=out.min(high.aside * out / high.out + 2) {
+                let (cell, slope) = (place(out, aside), Slope { aside, out });
+                if ground.grid.bounds().contains(cell) && viewer.distance(cell) <= radius {
+                    match (slope.cmp(low), slope.cmp(high)) {
+                        (Ordering::Less, _) | (_, Ordering::Greater) => {}
+                        (Ordering::Greater, Ordering::Less) => seen.push(cell),
+                        _ => seen.extend(ground.can_see(viewer, cell).then_some(cell)),
+                    }
+                }
+                let shadow_from = Slope { aside: 2 * aside - 1, out: 2 * out + 1 };
+                let shadow_to = Slope { aside: 2 * aside + 1, out: 2 * out - 1 };
+                if !ground.is_free(cell)
+                    && shadow_from.cmp(high).is_lt()
+                    && shadow_to.cmp(lit_from).is_gt()
+                {
+                    if lit_from.cmp(shadow_from).is_le() {
+                        beams.push((lit_from, shadow_from));
+                    }
+                    lit_from = shadow_to;
+                }
+            }
+            if lit_from.cmp(high).is_le() {
+                beams.push((lit_from, high));
+            }
+        }
+    }
+}

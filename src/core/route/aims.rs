@@ -1,0 +1,150 @@
+//! The priorities that a request's goals, heuristic and index give a search.
+
+use std::f64::consts::SQRT_2;
+
+use super::Heuristic;
+use super::goals::{Goals, Reach};
+use crate::core::grid::Grid;
+use crate::core::ground::Ground;
+use crate::core::index::{Index, IndexScratch, Targets};
+use crate::core::search::{Aim, Metric};
+use crate::core::{Diagonal, Movement, Point, Rect, Steps};
+
+/// The most goals that an estimate measures one by one.
+pub(super) const FEW_GOALS: usize = 32;
+
+/// The metric for a heuristic and a weight, and whether it never overestimates.
+pub(super) fn metric(
+    grid: &Grid,
+    heuristic: Option<Heuristic>,
+    weight: Option<f64>,
+) -> (Metric, bool) {
+    let Movement { diagonal: rule, diagonal_cost } = grid.movement();
+    let cheapest = grid.steps(grid.least_cost());
+    let straight = cheapest.straight;
+    let diagonal_costs =
+        |least: f64| rule == Diagonal::Never || diagonal_cost >= least * (1.0 - 1e-7);
+    let with_diagonal = |diagonal| Metric::Stepped(Steps { straight, diagonal });
+    let (metric, admissible) = match heuristic {
+        None => (Metric::tightest(grid), true),
+        Some(Heuristic::Zero) => return (Metric::ZERO, true),
+        Some(Heuristic::Chebyshev) => (with_diagonal(straight), true),
+        Some(Heuristic::Octile) => (
+            Metric::Stepped(
+                Movement { diagonal: Diagonal::Always, diagonal_cost }.steps(grid.least_cost()),
+            ),
+            true,
+        ),
+        Some(Heuristic::Manhattan) if diagonal_costs(2.0) => (Metric::tightest(grid), true),
+        Some(Heuristic::Manhattan) => (with_diagonal(2.0 * straight), false),
+        Some(Heuristic::Euclidean) if diagonal_costs(SQRT_2) => {
+            (Metric::Euclidean(straight.min(cheapest.diagonal / SQRT_2)), true)
+        }
+        Some(Heuristic::Euclidean) => (Metric::Euclidean(straight), false),
+    };
+    let weight = weight.unwrap_or(1.0);
+    (metric.times(weight), admissible && weight == 1.0)
+}
+
+/// Heads for any cell at which some goals are met.
+pub(super) struct TowardGoals<'a> {
+    goals: &'a Goals<'a>,
+    ends: Option<&'a [Point]>,
+    ground: &'a Ground<'a>,
+    metric: Metric,
+    cost_weight: f64,
+    /// The places to measure to: each goal, or the box around them where there are many.
+    marks: Vec<Rect>,
+    unit_length: (f64, f64),
+}
+
+impl<'a> TowardGoals<'a> {
+    pub fn new(
+        goals: &'a Goals,
+        ends: Option<&'a [Point]>,
+        ground: &'a Ground,
+        metric: Metric,
+        cost_weight: f64,
+    ) -> Self {
+        let points = ends.filter(|_| goals.reach == Reach::Onto).unwrap_or(goals.points);
+        let squares = points.iter().copied().map(Rect::from);
+        let marks = match goals.reach {
+            Reach::Beyond(_) => squares.take(FEW_GOALS).collect(),
+            _ if points.len() <= FEW_GOALS => squares.collect(),
+            _ => vec![Rect::around(squares)],
+        };
+        Self {
+            goals,
+            ends,
+            ground,
+            metric,
+            cost_weight,
+            marks,
+            unit_length: metric.for_unit_length(),
+        }
+    }
+}
+
+impl Aim for TowardGoals<'_> {
+    fn priority(&mut self, point: Point, cost: f64) -> f64 {
+        let nearest_points = self.marks.iter().map(|mark| {
+            Point::new(
+                point.x.clamp(mark.x, mark.right() - 1),
+                point.y.clamp(mark.y, mark.bottom() - 1),
+            )
+        });
+        let least = |measure: &dyn Fn(Point) -> f64| {
+            nearest_points.map(measure).fold(f64::INFINITY, f64::min)
+        };
+        let (least_a_unit, most_a_unit) = self.unit_length;
+        let estimate = match self.goals.reach {
+            Reach::Onto => least(&|mark| self.metric.between(point, mark)),
+            Reach::Within { radius, .. } => {
+                least(&|mark| self.metric.between(point, mark)) - radius * most_a_unit
+            }
+            // No map is as wide as this, and a wider radius would drown the cost in the sum.
+            Reach::Beyond(radius) => {
+                (radius.min(1e5) - least(&|mark| point.distance(mark))) * least_a_unit
+            }
+        };
+        cost * self.cost_weight + estimate.max(0.0)
+    }
+
+    fn is_goal(&mut self, point: Point) -> bool {
+        match self.ends {
+            Some(ends) => ends.binary_search(&point).is_ok(),
+            None => self.goals.are_met_at(point, self.ground),
+        }
+    }
+}
+
+/// Heads for the nearest of a few ends, as an index that can only underestimate measures them.
+pub(super) struct Guided<'a> {
+    index: &'a Index,
+    scratch: &'a mut IndexScratch,
+    ends: &'a [Point],
+    targets: Targets,
+    distances: [f64; FEW_GOALS],
+}
+
+impl<'a> Guided<'a> {
+    pub fn new(index: &'a Index, scratch: &'a mut IndexScratch, ends: &'a [Point]) -> Self {
+        Self { index, scratch, ends, targets: index.targets(ends), distances: [0.0; FEW_GOALS] }
+    }
+}
+
+impl Aim for Guided<'_> {
+    const REOPENS: bool = true;
+
+    #[inline(never)]
+    fn priority(&mut self, point: Point, cost: f64) -> f64 {
+        let distances = &mut self.distances[..self.ends.len()];
+        self.index.distances(point, &self.targets, self.scratch, distances);
+        // Leaning on the estimate by more than its rounding sends ties toward the goal.
+        cost + distances.iter().copied().fold(f64::INFINITY, f64::min) * (1.0 + 2e-7)
+    }
+
+    fn is_goal(&mut self, point: Point) -> bool {
+        self.ends.contains(&point)
+    }
+}

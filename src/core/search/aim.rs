@@ -1,0 +1,106 @@
+//! Where a search is headed, and in what order it looks.
+
+use std::f64::consts::SQRT_2;
+
+use crate::core::grid::Grid;
+use crate::core::{Point, Steps};
+
+/// A search's priority and its goal test.
+pub(crate) trait Aim {
+    /// Whether a cheaper way to an expanded cell reopens it. An estimate that never overestimates
+    /// but is not consistent needs this to stay exact.
+    const REOPENS: bool = false;
+
+    /// The place in the queue of a cell reached at `cost`: 0 or more, least first.
+    fn priority(&mut self, point: Point, cost: f64) -> f64;
+
+    /// Called once for each expansion.
+    fn is_goal(&mut self, point: Point) -> bool;
+}
+
+/// An estimate of the cost between two cells that ignores all that lies between.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Metric {
+    /// Octile distance, and with other step costs Manhattan, Chebyshev or zero.
+    Stepped(Steps),
+    /// Euclidean distance times this.
+    Euclidean(f64),
+}
+
+impl Metric {
+    pub const ZERO: Self = Self::Stepped(Steps { straight: 0.0, diagonal: 0.0 });
+
+    /// The cost over open ground of the cheapest terrain.
+    pub fn tightest(grid: &Grid) -> Self {
+        Self::Stepped(grid.steps(grid.least_cost()))
+    }
+
+    pub fn times(self, weight: f64) -> Self {
+        match self {
+            Self::Stepped(Steps { straight, diagonal }) => {
+                Self::Stepped(Steps { straight: straight * weight, diagonal: diagonal * weight })
+            }
+            Self::Euclidean(scale) => Self::Euclidean(scale * weight),
+        }
+    }
+
+    #[inline(always)]
+    pub fn between(self, a: Point, b: Point) -> f64 {
+        match self {
+            Self::Stepped(steps) => steps.across(a.spans(b)),
+            Self::Euclidean(scale) => scale * a.distance(b),
+        }
+    }
+
+    /// The least and the greatest estimate, over all directions, for a Euclidean length of 1.
+    pub fn for_unit_length(self) -> (f64, f64) {
+        match self {
+            Self::Stepped(Steps { straight, diagonal }) => (
+                straight.min(diagonal / SQRT_2),
+                (straight * straight + (diagonal - straight) * (diagonal - straight)).sqrt(),
+            ),
+            Self::Euclidean(scale) => (scale, scale),
+        }
+    }
+}
+
+/// Heads for one cell.
+pub(crate) struct Toward {
+    pub goal: Point,
+    pub metric: Metric,
+    /// How much the cost so far counts: 1, or 0 for a greedy search.
+    pub cost_weight: f64,
+}
+
+impl Toward {
+    pub fn new(goal: Point, metric: Metric) -> Self {
+        Self { goal, metric, cost_weight: 1.0 }
+    }
+}
+
+impl Aim for Toward {
+    #[inline(always)]
+    fn priority(&mut self, point: Point, cost: f64) -> f64 {
+        cost * self.cost_weight + self.metric.between(point, self.goal)
+    }
+
+    #[inline(always)]
+    fn is_goal(&mut self, point: Point) -> bool {
+        (point.x == self.goal.x) & (point.y == self.goal.y)
+    }
+}
+
+/// Spreads in order of cost, until the function that it holds says to stop.
+pub(crate) struct Everywhere<F>(pub F);
+
+impl<F: FnMut(Point) -> bool> Aim for Everywhere<F> {
+    #[inline(always)]
+    fn priority(&mut self, _: Point, cost: f64) -> f64 {
+        cost
+    }
+
+    #[inline(always)]
+    fn is_goal(&mut self, point: Point) -> bool {
+        self.0(point)
+    }
+}
