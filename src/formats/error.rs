@@ -54,6 +54,12 @@ impl Error {
         self
     }
 
+    /// Marks the error as a companion file's. Its position moves into the words, since `line` and
+    /// `column` speak of the map's own file.
+    pub(super) fn in_file(self, name: &str) -> Self {
+        Self::new(self.code, format!("in {}: {self}", quoted(name)))
+    }
+
     /// Points at byte `offset` of `text`, whose lines may end in LF, CRLF or CR.
     pub(super) fn at_offset(mut self, text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];

@@ -1,24 +1,34 @@
 //! Everything that turns bytes into a map. [`read`] is the one way in, for uploads and files alike.
 
+mod choice;
 mod companions;
 mod detect;
 mod draft;
 mod encoding;
 mod error;
+mod folder;
+mod image;
 pub(crate) mod json;
+mod ldtk;
 mod limits;
+mod movingai;
 mod numbers;
 mod options;
 mod report;
+mod scenario;
+mod text;
+mod tiled;
 
 use std::path::Path;
 
 pub(crate) use companions::{Companions, Part};
 pub(crate) use error::{Code, Error};
+pub(crate) use folder::{is_map_file, map_files};
 pub(crate) use json::Fork;
 pub(crate) use limits::Limits;
 pub(crate) use options::{Format, Options};
 pub(crate) use report::Report;
+pub(crate) use scenario::{Scenario, read_scenario_file};
 
 use crate::core::Map;
 use detect::Kind;
@@ -66,7 +76,7 @@ pub(crate) fn read(
     let named = options.format.map(Format::from);
     if named == Some(Format::Image) || (named.is_none() && detect::binary(bytes)?.is_some()) {
         options.check_for(Format::Image)?;
-        return Err(Error::new(Code::Unsupported, "images cannot be read yet"));
+        return image::read(bytes, &context);
     }
     let decoded = encoding::decode(bytes)?;
     let text = &*decoded.text;
@@ -79,7 +89,11 @@ pub(crate) fn read(
     }
     let mut reading = match format {
         Format::Json => json::document::read(text, &context),
-        _ => Err(Error::new(Code::Unsupported, "only JSON can be read yet")),
+        Format::Text | Format::Csv => text::read(text, named, &context),
+        Format::MovingAi => movingai::read(text, &context),
+        Format::Tiled => tiled::read(text, &context),
+        Format::Ldtk => ldtk::read(text, &context),
+        Format::Image => image::read(bytes, &context),
     }?;
     if decoded.not_utf8_from.is_some() {
         reading.report.notes.push("the file is not UTF-8, and was read as Latin-1".to_owned());
@@ -139,35 +153,16 @@ pub(crate) fn read_parts(parts: &[Part], options: &Options, limits: &Limits) -> 
     }
 }
 
-/// Reads the map at `path`, and any companions from the disk around it.
+/// Reads the map at `path`, and any companions from the disk around it. A ROS map's YAML stands for
+/// the image that it names.
 pub(crate) fn read_file(path: &Path, options: &Options, limits: &Limits) -> Result<Reading> {
-    read(&companions::load(path, limits)?, options, &Companions::Beside(path), limits)
-}
-
-/// Whether a file in a folder of maps is meant as one, rather than as a companion or a note.
-pub(crate) fn is_map_file(path: &Path) -> bool {
-    const OTHER_EXTENSIONS: [&str; 16] = [
-        "scen",
-        "tsx",
-        "tsj",
-        "tx",
-        "tj",
-        "ldtkl",
-        "yaml",
-        "yml",
-        "md",
-        "world",
-        "tiled-project",
-        "tiled-session",
-        "bak",
-        "swp",
-        "tmp",
-        "db",
-    ];
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let stem = name.split('.').next().unwrap_or_default();
-    !(name.starts_with('.')
-        || name.ends_with('~')
-        || ["readme", "license", "licence", "copying"].contains(&stem)
-        || companions::has_extension(&name, &OTHER_EXTENSIONS))
+    let bytes = companions::load(path, limits)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    if companions::has_extension(&name, &["yaml", "yml"])
+        && let Some(image) = image::ros::parse(&bytes)?.image
+    {
+        let picture = companions::load(&path.with_file_name(image), limits)?;
+        return read(&picture, options, &Companions::Uploaded(&[Part { name, bytes }]), limits);
+    }
+    read(&bytes, options, &Companions::Beside(path), limits)
 }

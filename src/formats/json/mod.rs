@@ -30,7 +30,7 @@ pub(crate) use document::{Fork, MapDocument, check_name};
 pub(crate) use enums::{WireDiagonal, wire_enum};
 pub(crate) use geometry::{Whole, WirePoint, WireRect};
 pub(crate) use objects::{WireEdit, WireMovement, WireProfile};
-pub(super) use parse::parse_value;
+pub(super) use parse::parse_file;
 pub(crate) use parse::{Object, parse};
 pub(crate) use terrain::WireTerrain;
 pub(crate) use write::write_document;

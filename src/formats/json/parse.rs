@@ -27,6 +27,22 @@ pub(in crate::formats) fn parse_value<'a, T: Deserialize<'a>>(text: &'a str) -> 
     serde_json::from_str(text).map_err(|error| explain::<T>(text, &error))
 }
 
+/// Reads an editor's file. What does not fit `T` is a fault of the map, not of the request.
+pub(in crate::formats) fn parse_file<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    // A few bytes of empty objects would each become a struct many times their size.
+    const MAX_OBJECTS: usize = 4 << 20;
+    if text.len() > MAX_OBJECTS && text.matches('{').count() > MAX_OBJECTS {
+        return Err(Error::new(
+            Code::TooLarge,
+            format!("the file has more than {MAX_OBJECTS} JSON objects"),
+        ));
+    }
+    parse_value(text).map(|Object(value)| value).map_err(|error| match error.code {
+        Code::InvalidRequest => Error { code: Code::InvalidMap, ..error },
+        _ => error,
+    })
+}
+
 #[cold]
 fn explain<'a, T: Deserialize<'a>>(text: &'a str, error: &serde_json::Error) -> Error {
     if text.trim().is_empty() {
