@@ -13,6 +13,8 @@ mod rounding;
 mod route;
 mod scratch;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use error::{Error, ErrorKind};
 pub use geometry::Point;

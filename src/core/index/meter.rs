@@ -37,6 +37,11 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(budget: IndexBudget, cancelled: &'a AtomicBool) -> Self {
+        // Far beyond any machine, yet small enough that shares of it can be worked out without overflow.
+        let budget = IndexBudget {
+            work: budget.work.min(1 << 48),
+            bytes: (budget.bytes as u64).min(1 << 48) as usize,
+        };
         Self { budget, spent: AtomicU64::new(0), cancelled }
     }
 

@@ -1,0 +1,30 @@
+//! Seeded property tests of the whole core against a plain oracle. A failure prints its seed and map.
+
+mod cases;
+mod edits;
+mod options;
+mod oracle;
+mod queries;
+mod routes;
+mod worlds;
+
+/// The seeds to run: `count` of them, times `GRIDROUTE_TEST_EFFORT` if that is set.
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    let effort = std::env::var("GRIDROUTE_TEST_EFFORT").ok().and_then(|effort| effort.parse().ok());
+    0..count * effort.unwrap_or(1)
+}
+
+fn close(a: f64, b: f64) -> bool {
+    a == b || (a - b).abs() <= 1e-6 * a.min(b)
+}
+
+/// Prints its text if the test fails while it is alive.
+struct OnFailure(String);
+
+impl Drop for OnFailure {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.0);
+        }
+    }
+}
