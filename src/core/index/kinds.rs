@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::corners::{self, CornerIndex};
+use super::hierarchy::{self, Hierarchy};
 use super::landmarks::Landmarks;
 use super::{IndexBudget, Meter, Refusal};
 use crate::core::Point;
@@ -13,12 +14,14 @@ use crate::core::grid::Grid;
 #[derive(Debug)]
 enum Kind {
     Corners(Box<CornerIndex>),
+    Hierarchy(Box<Hierarchy>),
     Landmarks(Landmarks),
 }
 
 /// Cells prepared by [`Index::targets`] for being measured to many times.
 pub(crate) enum Targets {
     Corners(corners::Targets),
+    Hierarchy(hierarchy::Targets),
     Landmarks(Vec<Point>),
 }
 
@@ -26,6 +29,7 @@ pub(crate) enum Targets {
 #[derive(Default)]
 pub(crate) struct IndexScratch {
     corners: corners::Scratch,
+    hierarchy: hierarchy::Scratch,
 }
 
 /// An index, with the grid that it was built on.
@@ -47,7 +51,10 @@ impl Index {
         let meter = || Meter::new(budget, cancelled);
         let corners =
             |_| CornerIndex::build(&grid, &meter()).map(|index| Kind::Corners(Box::new(index)));
+        let hierarchy =
+            |_| Hierarchy::build(&grid, &meter()).map(|index| Kind::Hierarchy(Box::new(index)));
         let kind = (grid.even_cost().map_or(Err(Refusal::TooMuchWork), corners))
+            .or_else(hierarchy)
             .or_else(|_| Landmarks::build(&grid, &meter()).map(Kind::Landmarks))?;
         Ok(Self { grid, kind, build_time: began.elapsed() })
     }
@@ -57,8 +64,10 @@ impl Index {
     }
 
     pub(super) fn kind(&self) -> &'static str {
-        match self.kind {
+        match &self.kind {
             Kind::Corners(_) => "corner_labels",
+            Kind::Hierarchy(index) if index.has_labels() => "labelled_hierarchy",
+            Kind::Hierarchy(_) => "hierarchy",
             Kind::Landmarks(_) => "landmarks",
         }
     }
@@ -66,6 +75,7 @@ impl Index {
     pub(super) fn bytes(&self) -> usize {
         match &self.kind {
             Kind::Corners(index) => index.bytes(),
+            Kind::Hierarchy(index) => index.bytes(),
             Kind::Landmarks(index) => index.bytes(),
         }
     }
@@ -79,6 +89,7 @@ impl Index {
     pub fn is_quick_guide(&self) -> bool {
         match self.kind {
             Kind::Corners(_) | Kind::Landmarks(_) => true,
+            Kind::Hierarchy(_) => false,
         }
     }
 
@@ -100,6 +111,9 @@ impl Index {
             Kind::Corners(index) => {
                 index.route(&self.grid, start, goal, &mut scratch.corners, turns)
             }
+            Kind::Hierarchy(index) => {
+                index.route(&self.grid, start, goal, &mut scratch.hierarchy, turns)
+            }
             Kind::Landmarks(_) => false,
         };
         if !found {
@@ -110,9 +124,12 @@ impl Index {
     }
 
     /// Prepares free cells for [`Self::distances`].
-    pub fn targets(&self, cells: &[Point]) -> Targets {
+    pub fn targets(&self, cells: &[Point], scratch: &mut IndexScratch) -> Targets {
         match &self.kind {
             Kind::Corners(index) => Targets::Corners(index.targets(&self.grid, cells)),
+            Kind::Hierarchy(index) => {
+                Targets::Hierarchy(index.targets(&self.grid, cells, &mut scratch.hierarchy))
+            }
             Kind::Landmarks(_) => Targets::Landmarks(cells.to_vec()),
         }
     }
@@ -128,6 +145,9 @@ impl Index {
         match (&self.kind, targets) {
             (Kind::Corners(index), Targets::Corners(targets)) => {
                 index.distances(&self.grid, source, targets, &mut scratch.corners, out);
+            }
+            (Kind::Hierarchy(index), Targets::Hierarchy(targets)) => {
+                index.distances(&self.grid, source, targets, &mut scratch.hierarchy, out);
             }
             (Kind::Landmarks(index), Targets::Landmarks(cells)) => {
                 for (bound, &cell) in out.iter_mut().zip(cells) {

@@ -81,7 +81,7 @@ fn from_index(
         .enumerate()
         .filter(|&(_, target)| index.grid().is_free(target))
         .unzip();
-    let prepared = index.targets(&free);
+    let prepared = index.targets(&free, scratch);
     let mut distances = vec![0.0; free.len()];
     let row = |&source: &Point| {
         interrupt.check()?;

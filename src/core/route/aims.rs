@@ -129,7 +129,8 @@ pub(super) struct Guided<'a> {
 
 impl<'a> Guided<'a> {
     pub fn new(index: &'a Index, scratch: &'a mut IndexScratch, ends: &'a [Point]) -> Self {
-        Self { index, scratch, ends, targets: index.targets(ends), distances: [0.0; FEW_GOALS] }
+        let targets = index.targets(ends, scratch);
+        Self { index, scratch, ends, targets, distances: [0.0; FEW_GOALS] }
     }
 }
 

@@ -136,7 +136,7 @@ impl Router<'_> {
             let mut distances = vec![0.0; ends.len()];
             index.distances(
                 leg.start,
-                &index.targets(ends),
+                &index.targets(ends, &mut self.scratch.index),
                 &mut self.scratch.index,
                 &mut distances,
             );
