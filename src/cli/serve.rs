@@ -12,7 +12,7 @@ use tracing_subscriber::EnvFilter;
 use super::catalog::CatalogArgs;
 use super::{Failure, Outcome, units};
 use crate::http::{self, App, Timeouts};
-use crate::service::{Limits, Pool};
+use crate::service::{Crew, Limits, Pool};
 
 /// The address flag, which `serve` and `health` share.
 #[derive(clap::Args)]
@@ -34,59 +34,32 @@ pub(super) struct ServeArgs {
     /// The largest query, after decompression; never more than --max-body
     #[arg(long, env = "GRIDROUTE_MAX_QUERY_BODY", value_name = "BYTES", default_value = "8MiB", value_parser = units::bytes)]
     max_query_body: usize,
+    /// The largest answer to a query
+    #[arg(long, env = "GRIDROUTE_MAX_ANSWER", value_name = "BYTES", default_value = "256MiB", value_parser = units::bytes)]
+    max_answer: usize,
     /// The most cells in one map
     #[arg(long, env = "GRIDROUTE_MAX_CELLS", value_name = "CELLS", default_value = "8192x8192", value_parser = units::cells)]
     max_cells: usize,
     /// The most queries in one batch
-    #[arg(
-        long,
-        env = "GRIDROUTE_MAX_BATCH",
-        value_name = "COUNT",
-        default_value = "10000"
-    )]
+    #[arg(long, env = "GRIDROUTE_MAX_BATCH", value_name = "COUNT", default_value = "10000")]
     max_batch: NonZeroUsize,
     /// The time limit of one query or batch, its wait in the queue included
-    #[arg(
-        long,
-        env = "GRIDROUTE_TIMEOUT_MS",
-        value_name = "MS",
-        default_value = "10000"
-    )]
+    #[arg(long, env = "GRIDROUTE_TIMEOUT_MS", value_name = "MS", default_value = "10000")]
     timeout_ms: NonZeroU32,
     /// The most requests worked on at once [default: four for each core]
     #[arg(long, env = "GRIDROUTE_WORKERS", value_name = "COUNT")]
     workers: Option<NonZeroUsize>,
     /// The most requests that wait for a worker; further ones get 503
-    #[arg(
-        long,
-        env = "GRIDROUTE_MAX_QUEUE",
-        value_name = "COUNT",
-        default_value = "4096"
-    )]
+    #[arg(long, env = "GRIDROUTE_MAX_QUEUE", value_name = "COUNT", default_value = "4096")]
     max_queue: usize,
     /// How long a connection may take to send its next request's headers, or pause within a body
-    #[arg(
-        long,
-        env = "GRIDROUTE_READ_TIMEOUT_MS",
-        value_name = "MS",
-        default_value = "75000"
-    )]
+    #[arg(long, env = "GRIDROUTE_READ_TIMEOUT_MS", value_name = "MS", default_value = "75000")]
     read_timeout_ms: NonZeroU32,
     /// How long requests in flight may take to finish after SIGTERM or Ctrl-C
-    #[arg(
-        long,
-        env = "GRIDROUTE_DRAIN_MS",
-        value_name = "MS",
-        default_value = "8000"
-    )]
+    #[arg(long, env = "GRIDROUTE_DRAIN_MS", value_name = "MS", default_value = "8000")]
     drain_ms: u32,
     /// What to log: error, warn, info or debug
-    #[arg(
-        long,
-        env = "GRIDROUTE_LOG",
-        value_name = "FILTER",
-        default_value = "info"
-    )]
+    #[arg(long, env = "GRIDROUTE_LOG", value_name = "FILTER", default_value = "info")]
     log: String,
 }
 
@@ -95,16 +68,11 @@ impl ServeArgs {
         Limits {
             max_body: self.max_body,
             max_query_body: self.max_query_body,
+            max_answer: self.max_answer,
             max_cells: self.max_cells,
             max_batch: self.max_batch.get(),
             timeout: millis(self.timeout_ms.get()),
         }
-    }
-
-    /// More workers than cores, so that a few long searches do not hold up the short ones.
-    fn workers(&self) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        self.workers.map_or(4 * cores, NonZeroUsize::get)
     }
 }
 
@@ -131,11 +99,7 @@ async fn serve(args: ServeArgs) -> Outcome {
     let stop = stop_signal()?;
     let app = Arc::new(open(&args).await?);
     // Scripts read the port from this line. A closed output is no reason not to serve.
-    let _ = writeln!(
-        io::stdout(),
-        "listening on http://{}",
-        listener.local_addr()?
-    );
+    let _ = writeln!(io::stdout(), "listening on http://{}", listener.local_addr()?);
     http::serve(listener, Arc::clone(&app), stop).await;
     app.catalog.close().await;
     Ok(ExitCode::SUCCESS)
@@ -143,9 +107,13 @@ async fn serve(args: ServeArgs) -> Outcome {
 
 async fn open(args: &ServeArgs) -> Result<App, Failure> {
     let limits = args.limits();
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    // More workers than cores, so that a few long searches do not hold up the short ones.
+    let workers = args.workers.map_or(4 * cores, NonZeroUsize::get);
     Ok(App {
         catalog: args.catalog.open(&limits).await?,
-        pool: Pool::new(args.workers(), args.max_queue, limits.timeout),
+        pool: Pool::new(workers, args.max_queue, limits.timeout),
+        crew: Crew::new(cores)?,
         limits,
         timeouts: Timeouts {
             read: millis(args.read_timeout_ms.get()),

@@ -44,17 +44,11 @@ struct Limit {
 
 impl Limit {
     fn of_maps(app: &App) -> Self {
-        Self {
-            bytes: app.limits.max_body,
-            flag: "--max-body",
-        }
+        Self { bytes: app.limits.max_body, flag: "--max-body" }
     }
 
     fn of_queries(app: &App) -> Self {
-        let own = Self {
-            bytes: app.limits.max_query_body,
-            flag: "--max-query-body",
-        };
+        let own = Self { bytes: app.limits.max_query_body, flag: "--max-query-body" };
         std::cmp::min_by_key(own, Self::of_maps(app), |limit| limit.bytes)
     }
 
@@ -99,22 +93,18 @@ async fn next_piece(body: &mut Body, app: &App) -> Result<Option<Bytes>, Problem
     let at_hand = pin!(body.frame()).poll(&mut Context::from_waker(Waker::noop()));
     let frame = match at_hand {
         Poll::Ready(frame) => frame,
-        Poll::Pending => tokio::time::timeout(app.timeouts.read, body.frame())
-            .await
-            .map_err(|_| {
-                Problem::new(
-                    Code::Timeout,
-                    "the body stopped arriving (--read-timeout-ms)",
-                )
-            })?,
+        Poll::Pending => {
+            tokio::time::timeout(app.timeouts.read, body.frame()).await.map_err(|_| {
+                Problem::new(Code::Timeout, "the body stopped arriving (--read-timeout-ms)")
+            })?
+        }
     };
     match frame {
         None => Ok(None),
         Some(Ok(frame)) => Ok(Some(frame.into_data().unwrap_or_default())),
-        Some(Err(_)) => Err(Problem::new(
-            Code::Malformed,
-            "the body is cut short, or its chunks are broken",
-        )),
+        Some(Err(_)) => {
+            Err(Problem::new(Code::Malformed, "the body is cut short, or its chunks are broken"))
+        }
     }
 }
 
@@ -139,10 +129,7 @@ fn gunzip(compressed: &[u8], limit: Limit) -> Result<Bytes, Problem> {
         .take((limit.bytes as u64).saturating_add(1))
         .read_to_end(&mut plain)
         .map_err(|error| {
-            Problem::new(
-                Code::Malformed,
-                format!("the body is not valid gzip: {error}"),
-            )
+            Problem::new(Code::Malformed, format!("the body is not valid gzip: {error}"))
         })?;
     limit.admit(plain.len() as u64)?;
     Ok(plain.into())

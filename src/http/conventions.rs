@@ -29,10 +29,7 @@ pub(super) async fn answer(
     body_unread: Arc<AtomicBool>,
 ) -> Result<Response, Infallible> {
     body_unread.store(!request.body().is_end_stream(), Ordering::Relaxed);
-    let request = request.map(|body| Watched {
-        body,
-        unread: Arc::clone(&body_unread),
-    });
+    let request = request.map(|body| Watched { body, unread: Arc::clone(&body_unread) });
     let Ok(response) = CatchPanic::custom(router, panicked).call(request).await;
     let mut response = response.into_response();
     if response.status().as_u16() >= 400 && !is_problem(&response) {
@@ -51,10 +48,8 @@ pub(super) async fn not_found(uri: Uri) -> Problem {
 }
 
 pub(super) async fn method_not_allowed(method: Method, uri: Uri) -> Problem {
-    let detail = format!(
-        "{} does not take {method}; the Allow header lists what it takes",
-        uri.path()
-    );
+    let detail =
+        format!("{} does not take {method}; the Allow header lists what it takes", uri.path());
     Problem::new(Code::MethodNotAllowed, detail)
 }
 
@@ -71,9 +66,7 @@ fn is_problem(response: &Response) -> bool {
 /// Turns a library's plain-text refusal into a problem.
 async fn restate(refusal: Response) -> Problem {
     let status = refusal.status();
-    let text = to_bytes(refusal.into_body(), MAX_REJECTION_BYTES)
-        .await
-        .unwrap_or_default();
+    let text = to_bytes(refusal.into_body(), MAX_REJECTION_BYTES).await.unwrap_or_default();
     let text = String::from_utf8_lossy(&text);
     let code = match status {
         StatusCode::NOT_FOUND => Code::NotFound,

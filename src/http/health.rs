@@ -8,9 +8,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use super::Shared;
 
 pub(super) fn routes() -> OpenApiRouter<Shared> {
-    OpenApiRouter::new()
-        .routes(routes!(health))
-        .routes(routes!(readiness))
+    OpenApiRouter::new().routes(routes!(health)).routes(routes!(readiness))
 }
 
 /// A sign of life.
@@ -24,10 +22,7 @@ struct Health {
     version: &'static str,
 }
 
-const HEALTHY: Health = Health {
-    status: "ok",
-    version: env!("CARGO_PKG_VERSION"),
-};
+const HEALTHY: Health = Health { status: "ok", version: env!("CARGO_PKG_VERSION") };
 
 /// Check that the process is alive
 #[utoipa::path(get, path = "/healthz", tag = "process", responses((status = 200, description = "It is alive.", body = Health)))]

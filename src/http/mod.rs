@@ -6,7 +6,9 @@ mod conventions;
 mod health;
 mod maps;
 mod openapi;
+mod output;
 mod problem;
+mod queries;
 mod socket;
 
 use std::sync::Arc;
@@ -18,12 +20,13 @@ use utoipa_axum::router::OpenApiRouter;
 pub(crate) use connection::{bind, serve};
 pub(crate) use openapi::yaml as openapi_yaml;
 
-use crate::service::{Catalog, Limits, Pool};
+use crate::service::{Catalog, Crew, Limits, Pool};
 
 /// All that a handler can reach.
 pub(crate) struct App {
     pub(crate) catalog: Catalog,
     pub(crate) pool: Pool,
+    pub(crate) crew: Crew,
     pub(crate) limits: Limits,
     pub(crate) timeouts: Timeouts,
 }
@@ -42,9 +45,7 @@ type Shared = Arc<App>;
 
 /// The calls that the OpenAPI document describes.
 fn api() -> OpenApiRouter<Shared> {
-    OpenApiRouter::new()
-        .merge(maps::routes())
-        .merge(health::routes())
+    OpenApiRouter::new().merge(queries::routes()).merge(maps::routes()).merge(health::routes())
 }
 
 fn router(app: Shared) -> Router {

@@ -118,6 +118,12 @@ impl Problem {
         self
     }
 
+    /// Moves the problem into a larger request, in which its part stands at `parent`.
+    pub(crate) fn under(self, parent: &str) -> Self {
+        let field = format!("{parent}{}", self.pointer().unwrap_or_default());
+        Self { line: None, column: None, ..self }.field(field)
+    }
+
     pub(crate) fn pointer(&self) -> Option<&str> {
         self.field.as_deref()
     }

@@ -2,12 +2,17 @@
 
 mod builds;
 mod catalog;
+mod crew;
 mod pool;
 
 use std::time::Duration;
 
 pub(crate) use builds::{Activity, BuildOptions};
-pub(crate) use catalog::{Catalog, CatalogError, CatalogOptions, Change, Condition, Snapshot, Versions, Written, time_to_live};
+pub(crate) use catalog::{
+    Catalog, CatalogError, CatalogOptions, Change, Condition, Snapshot, Versions, Written,
+    time_to_live,
+};
+pub(crate) use crew::Crew;
 pub(crate) use pool::{Pool, PoolError};
 
 use crate::formats;
@@ -19,6 +24,8 @@ pub(crate) struct Limits {
     pub(crate) max_body: usize,
     /// Bytes in a query, after decompression.
     pub(crate) max_query_body: usize,
+    /// Bytes in the answer to a query.
+    pub(crate) max_answer: usize,
     /// Cells in one map.
     pub(crate) max_cells: usize,
     /// Queries in one batch.

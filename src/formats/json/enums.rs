@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::de::{self, Visitor};
 
-use crate::core::Diagonal;
+use crate::core::{Algorithm, Diagonal, Heuristic};
 use crate::formats::error::{quoted, suggestion};
 
 /// Wraps an enum in a type with serde, `FromStr`, `Display` and an OpenAPI schema. Each variant
@@ -100,6 +100,32 @@ wire_enum! {
         NoCornerCutting => "no_corner_cutting",
         OneSideFree => "one_side_free",
         Always => "always",
+    }
+}
+
+wire_enum! {
+    /// A way to search. `auto` finds the cheapest route by the fastest exact means.
+    WireAlgorithm(Algorithm) as "Algorithm" {
+        Auto => "auto",
+        AStar => "astar" | "a*" | "a_star",
+        Dijkstra => "dijkstra",
+        Bfs => "bfs",
+        Greedy => "greedy",
+        Line => "line" | "line_of_sight",
+        Jps => "jps",
+        Theta => "theta" | "theta*" | "theta_star",
+        Index => "index",
+    }
+}
+
+wire_enum! {
+    /// The estimate of the remaining cost that guides `astar` and `greedy`.
+    WireHeuristic(Heuristic) as "Heuristic" {
+        Octile => "octile",
+        Manhattan => "manhattan",
+        Euclidean => "euclidean",
+        Chebyshev => "chebyshev",
+        Zero => "zero",
     }
 }
 

@@ -27,7 +27,7 @@ mod terrain;
 mod write;
 
 pub(crate) use document::{Fork, MapDocument, check_name};
-pub(crate) use enums::{WireDiagonal, wire_enum};
+pub(crate) use enums::{WireAlgorithm, WireDiagonal, WireHeuristic, wire_enum};
 pub(crate) use geometry::{Whole, WirePoint, WireRect};
 pub(crate) use objects::{WireEdit, WireMovement, WireProfile};
 pub(super) use parse::parse_file;

@@ -1,0 +1,113 @@
+//! The questions that can be asked of a map. Each goes to the pool once, and is read, answered and
+//! written there, so that the async threads only move bytes.
+
+mod batch;
+mod costs;
+mod fields;
+mod options;
+mod path;
+mod sight;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use serde::Deserialize;
+use utoipa_axum::router::OpenApiRouter;
+
+use super::output::{Emit, JsonText, Output};
+use super::problem::Problem;
+use super::{App, Shared};
+use crate::core::{self, Interrupt};
+use crate::formats;
+use crate::service::Snapshot;
+
+pub(super) fn routes() -> OpenApiRouter<Shared> {
+    path::routes().merge(batch::routes()).merge(sight::routes()).merge(costs::routes())
+}
+
+/// A request that names a map.
+trait OnMap {
+    /// The map's name, and the least version that will do.
+    fn target(&self) -> (&str, Option<u64>);
+}
+
+/// One query, on its worker.
+struct Call<'a> {
+    app: &'a App,
+    body: &'a [u8],
+    interrupt: &'a Interrupt<'a>,
+    /// The version that an earlier attempt had to wait for.
+    awaited: Option<Arc<Snapshot>>,
+}
+
+/// Why an attempt gave no answer.
+enum Halt {
+    Refused(Problem),
+    /// The map has not reached `min_version` yet. No worker is held while it does.
+    Behind {
+        map: String,
+        min_version: u64,
+    },
+}
+
+impl<E: Into<Problem>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Refused(error.into())
+    }
+}
+
+type Attempt = Result<JsonText, Halt>;
+
+async fn respond(
+    app: Shared,
+    body: Bytes,
+    attempt: fn(&Call) -> Attempt,
+) -> Result<JsonText, Problem> {
+    let mut awaited = None;
+    loop {
+        let (shared, body) = (Arc::clone(&app), body.clone());
+        let work = move |interrupt: &Interrupt| {
+            attempt(&Call { app: &shared, body: &body, interrupt, awaited })
+        };
+        match app.pool.run(work).await? {
+            Ok(answer) => return Ok(answer),
+            Err(Halt::Refused(problem)) => return Err(problem),
+            Err(Halt::Behind { map, min_version }) => {
+                awaited = Some(app.catalog.at_least(&map, Some(min_version)).await?);
+            }
+        }
+    }
+}
+
+impl<'a> Call<'a> {
+    /// Reads the request, and takes the one version of its map that it will see.
+    fn open<R: Deserialize<'a> + OnMap>(&self) -> Result<(R, Arc<Snapshot>), Halt> {
+        let request: R = formats::json::parse(self.body)?;
+        let (map, min_version) = request.target();
+        let found = self.awaited.clone().map_or_else(|| self.app.catalog.get(map), Ok);
+        match (found, min_version) {
+            (Ok(snapshot), _) if min_version <= Some(snapshot.version) => Ok((request, snapshot)),
+            (Err(error), None) => Err(Problem::from(error).field("/map").into()),
+            (_, min_version) => {
+                Err(Halt::Behind { map: map.to_owned(), min_version: min_version.unwrap_or(0) })
+            }
+        }
+    }
+
+    fn output(&self) -> Output {
+        Output::new(self.app.limits.max_answer)
+    }
+
+    fn write(&self, answer: &impl Emit) -> Attempt {
+        let mut out = self.output();
+        answer.emit(&mut out);
+        Ok(out.finish()?)
+    }
+}
+
+/// Gives a search's result, and its `elapsed_us`.
+fn timed<T>(search: impl FnOnce() -> Result<T, core::Error>) -> Result<(T, Duration), core::Error> {
+    let began = Instant::now();
+    Ok((search()?, began.elapsed()))
+}

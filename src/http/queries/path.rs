@@ -1,0 +1,148 @@
+//! `POST /path`.
+
+use std::time::Duration;
+
+use axum::extract::State;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::fields::query;
+use super::options::{Plan, with_route_options};
+use super::{Attempt, Call, respond, timed};
+use crate::core::{self, Interrupt, Point, Route, RouteRequest, Status};
+use crate::formats::json::{WireAlgorithm, WirePoint};
+use crate::http::Shared;
+use crate::http::body::QueryBody;
+use crate::http::output::{Emit, JsonText, OrNull, Output, answer};
+use crate::http::problem::Problem;
+use crate::service::Snapshot;
+
+pub(super) fn routes() -> OpenApiRouter<Shared> {
+    OpenApiRouter::new().routes(routes!(find_path))
+}
+
+with_route_options!(query! {
+    /// A route to find.
+    #[schema(examples(json!({"map": "keep", "start": [0, 0], "goal": [3, 0]})))]
+    struct PathRequest {}
+});
+
+answer! {
+    /// A route, or why there is none.
+    #[schema(examples(json!({
+        "status": "found", "path": [[0, 0], [0, 1], [0, 2], [1, 2], [2, 2], [3, 2], [3, 1], [3, 0]], "cost": 7, "length": 7,
+        "algorithm": "astar", "optimal": true, "expanded": 10, "elapsed_us": 1.9, "map_version": 1
+    })))]
+    pub(super) struct PathAnswer<'a> {
+        /// `found`, `start_blocked`, `goal_blocked`, `unreachable`, `obstructed`, `too_costly`,
+        /// `out_of_budget` or `partial`; in a batch also `error`. The list may grow.
+        status: &'static str,
+        /// For a partial route, the status that it would have had.
+        #[schema(nullable = false)]
+        reason: Option<&'static str>,
+        /// Both ends included; empty if there is no route, and absent if `output` is `none`.
+        #[schema(value_type = Option<Vec<WirePoint>>, nullable = false)]
+        path: Option<&'a [Point]>,
+        /// `null` if there is no route.
+        #[schema(value_type = Option<f64>, required)]
+        cost: OrNull<f64>,
+        /// The geometric length; `null` if there is no route.
+        #[schema(value_type = Option<f64>, required)]
+        length: OrNull<f64>,
+        /// With `goals`: which of them the route goes to.
+        #[schema(nullable = false)]
+        goal_index: Option<usize>,
+        /// With `step_costs`: the running cost at each point.
+        #[schema(nullable = false)]
+        step_costs: Option<&'a [f64]>,
+        /// With `max_steps`: whether steps were cut.
+        #[schema(nullable = false)]
+        truncated: Option<bool>,
+        /// With `trace`: the expanded cells, in order.
+        #[schema(value_type = Option<Vec<WirePoint>>, nullable = false)]
+        explored: Option<&'a [Point]>,
+        /// The algorithm that ran. The list may grow.
+        algorithm: &'static str,
+        /// Whether this is sure to be the cheapest grid route, to one part in a million.
+        optimal: bool,
+        /// How many cells the search expanded.
+        expanded: u64,
+        /// Microseconds of search, without queueing or JSON.
+        #[schema(value_type = f64)]
+        elapsed_us: Duration,
+        /// The version of the map that was searched.
+        map_version: u64,
+    }
+}
+
+/// Find a route
+///
+/// "No route" is an answer with a `status`, not an error.
+#[utoipa::path(post, path = "/path", tag = "routes", request_body = PathRequest,
+    responses((status = 200, description = "The route, or why there is none.", body = PathAnswer)))]
+async fn find_path(
+    State(app): State<Shared>,
+    QueryBody(body): QueryBody,
+) -> Result<JsonText, Problem> {
+    respond(app, body, attempt).await
+}
+
+fn attempt(call: &Call) -> Attempt {
+    let (mut request, snapshot) = call.open::<PathRequest>()?;
+    let mut plan = Plan::new();
+    request.fill(&mut plan)?;
+    let mut out = call.output();
+    find(&plan, &snapshot, call.interrupt, &mut out)?;
+    Ok(out.finish()?)
+}
+
+/// Searches, and writes the answer. On an error it writes nothing.
+pub(super) fn find(
+    plan: &Plan,
+    snapshot: &Snapshot,
+    interrupt: &Interrupt,
+    out: &mut Output,
+) -> Result<(), Problem> {
+    let (request, interrupt) = (plan.finished()?, plan.interrupt(interrupt));
+    let (route, elapsed) = timed(|| snapshot.map.route_until(request, &interrupt))?;
+    PathAnswer::new(&route, request, elapsed, snapshot).emit(out);
+    Ok(())
+}
+
+impl<'a> PathAnswer<'a> {
+    pub(super) fn new(
+        route: &'a Route,
+        request: &RouteRequest,
+        elapsed: Duration,
+        snapshot: &Snapshot,
+    ) -> Self {
+        Self {
+            status: name(route.status),
+            reason: route.reason.map(name),
+            path: (request.output != core::Output::None).then_some(&route.path),
+            cost: OrNull(route.cost),
+            length: OrNull(route.length),
+            goal_index: route.goal_index,
+            step_costs: route.step_costs.as_deref(),
+            truncated: route.truncated,
+            explored: route.explored.as_deref(),
+            algorithm: WireAlgorithm(route.algorithm).name(),
+            optimal: route.optimal,
+            expanded: route.expanded,
+            elapsed_us: elapsed,
+            map_version: snapshot.version,
+        }
+    }
+}
+
+fn name(status: Status) -> &'static str {
+    match status {
+        Status::Found => "found",
+        Status::StartBlocked => "start_blocked",
+        Status::GoalBlocked => "goal_blocked",
+        Status::Unreachable => "unreachable",
+        Status::Obstructed => "obstructed",
+        Status::TooCostly => "too_costly",
+        Status::OutOfBudget => "out_of_budget",
+        Status::Partial => "partial",
+    }
+}
