@@ -22,9 +22,7 @@ pub fn program() -> Command {
             command.env_remove(name);
         }
     }
-    command
-        .env("GRIDROUTE_LISTEN", "127.0.0.1:0")
-        .env("GRIDROUTE_LOG", "warn");
+    command.env("GRIDROUTE_LISTEN", "127.0.0.1:0").env("GRIDROUTE_LOG", "warn");
     command
 }
 
@@ -53,12 +51,8 @@ impl Server {
     /// As [`Server::start`], with more flags.
     pub fn with(args: &[&str]) -> Self {
         let folder = TempDir::new().unwrap();
-        let mut server = Self::spawn(
-            program()
-                .current_dir(&folder)
-                .env("GRIDROUTE_STORE", "memory")
-                .args(args),
-        );
+        let mut server =
+            Self::spawn(program().current_dir(&folder).env("GRIDROUTE_STORE", "memory").args(args));
         server._folder = Some(folder);
         server
     }
@@ -72,9 +66,7 @@ impl Server {
     pub fn spawn(command: &mut Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
-        BufReader::new(child.stdout.take().unwrap())
-            .read_line(&mut line)
-            .unwrap();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let Some(address) = line.trim().strip_prefix("listening on http://") else {
             child.kill().unwrap();
             panic!("the server did not start ({:?}): {line:?}", child.wait());
@@ -86,12 +78,7 @@ impl Server {
             .timeout_global(Some(PATIENCE))
             .build()
             .into();
-        Self {
-            address: address.parse().unwrap(),
-            child,
-            client,
-            _folder: None,
-        }
+        Self { address: address.parse().unwrap(), child, client, _folder: None }
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -132,9 +119,8 @@ impl Server {
         headers: &[(&str, &str)],
         body: &[u8],
     ) -> Result<Reply, ureq::Error> {
-        let mut request = Request::builder()
-            .method(method)
-            .uri(format!("http://{}{path}", self.address));
+        let mut request =
+            Request::builder().method(method).uri(format!("http://{}{path}", self.address));
         for &(name, value) in headers {
             request = request.header(name, value);
         }
@@ -210,30 +196,18 @@ impl Reply {
     #[track_caller]
     pub fn expect(&self, status: u16) -> Value {
         assert_eq!(self.status, status, "{}", self.text());
-        if self.body.is_empty() {
-            Value::Null
-        } else {
-            self.json()
-        }
+        if self.body.is_empty() { Value::Null } else { self.json() }
     }
 
     /// Asserts that this is a whole problem document of that status and code, and gives it.
     #[track_caller]
     pub fn problem(&self, status: u16, code: &str) -> Value {
         let problem = self.expect(status);
-        assert_eq!(
-            self.header("content-type"),
-            Some("application/problem+json")
-        );
+        assert_eq!(self.header("content-type"), Some("application/problem+json"));
         assert_eq!(problem["code"], code, "{problem}");
         assert_eq!(problem["status"], status, "{problem}");
         for member in ["type", "title", "detail"] {
-            assert!(
-                problem[member]
-                    .as_str()
-                    .is_some_and(|text| !text.is_empty()),
-                "{problem}"
-            );
+            assert!(problem[member].as_str().is_some_and(|text| !text.is_empty()), "{problem}");
         }
         assert_eq!(self.header("retry-after").is_some(), status == 503);
         problem

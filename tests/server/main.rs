@@ -1,4 +1,13 @@
 //! Tests of the real program over HTTP: a harness, and a module for each topic.
 
+mod asking;
+mod batches;
+mod conventions;
 mod harness;
+mod known_faults;
+mod load;
+mod openapi;
 mod process;
+mod queries;
+mod raw;
+mod routes;
