@@ -102,9 +102,9 @@ fn check(route: &Route, request: &RouteRequest, oracle: &Oracle) {
     let is_exact = matches!(request.algorithm, Auto | AStar | Dijkstra | Jps | Index);
     let status = route.reason.unwrap_or(route.status);
     let bounded = request.max_cost.is_some();
-    // Regions know nothing of zones, so a bound on cost may end a search that was hopeless anyway.
-    let gave_up_early =
-        bounded && !request.agent.avoid.is_empty() && expected.status == Status::Unreachable;
+    // Regions cannot tell for zones or flight, so a bound may end a search that was hopeless anyway.
+    let regions_cannot_tell = request.flee || !request.agent.avoid.is_empty();
+    let gave_up_early = bounded && regions_cannot_tell && expected.status == Status::Unreachable;
     let excused = status == Status::TooCostly && gave_up_early
         || request.algorithm == Line && matches!(status, Status::Obstructed | Status::TooCostly)
         || bounded && !is_exact && (request.algorithm == Theta || !request.via.is_empty());
