@@ -1,7 +1,5 @@
 //! The finished hub labels, in flat arrays.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
 use super::field::{Corner, Field, Place};
@@ -160,11 +158,12 @@ impl Labels {
         self.heads[corner as usize].place.point()
     }
 
-    /// The slots of the hubs that a shortest route from `from` can go on to, if it reaches `corner`
-    /// directly. The corner's own slot is left out.
-    pub fn ahead(&self, corner: Corner, from: Point) -> Range<u32> {
+    /// The first slot and the number of the hubs that a shortest route from `from` can go on to, if
+    /// it reaches `corner` directly. The corner's own slot is left out.
+    #[inline]
+    pub fn ahead(&self, corner: Corner, from: Point) -> (u32, u32) {
         let [first, end] = self.ahead[corner as usize][bearing(self.place(corner), from)];
-        first.into()..end.into()
+        (first.into(), (end - first).into())
     }
 
     /// A corner's entries from `slot` on, followed by at least `CHUNK` others.

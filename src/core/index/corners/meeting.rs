@@ -5,40 +5,60 @@ use super::labels::{CHUNK, Entry, Labels, Link};
 use super::metric::Metric;
 use crate::core::Point;
 
-/// A cell's own label: each of its gates, and the hubs ahead of it. A hub may appear more than once.
+/// A cell's own label: its gates, then the hubs ahead of each. A hub may appear more than once.
 #[derive(Default)]
 pub(super) struct CellLabel {
+    pub gates: Vec<Corner>,
+    slices: Vec<Slice>,
     /// Only the first `len` count; the rest is room for whole chunks.
     entries: Vec<Entry>,
     len: usize,
-    pub gates: Vec<Corner>,
-    /// For each gate: its own position in `entries`, and the slot of the entry after it.
-    origins: Vec<(u32, u32)>,
+}
+
+/// The part of a gate's label that lies ahead of a cell.
+#[derive(Clone, Copy, Default)]
+struct Slice {
+    /// The gate, and the length from the cell to it.
+    gate: Entry,
+    first_slot: u32,
+    count: u32,
 }
 
 impl CellLabel {
-    /// Copies the entries together, so that the passes over them are one plain loop each.
+    /// Copies the gates' entries together, so that each pass over them is one plain loop.
     pub fn gather(&mut self, cell: Point, labels: &Labels, metric: Metric) {
-        let mut len = 0;
-        self.origins.clear();
-        for &gate in &self.gates {
-            let (offset, slots) =
-                (metric.length(cell, labels.place(gate)), labels.ahead(gate, cell));
-            let count = slots.len();
-            if self.entries.len() <= len + count + CHUNK {
-                self.entries.resize(2 * (len + count + CHUNK), Entry::default());
-            }
-            self.origins.push((len as u32, slots.start));
-            self.entries[len] = Entry { hub: gate, length: offset };
-            // Most slices fit one chunk, so this loop's end is easy to predict.
-            let from = labels.entries_from(gate, slots.start).as_chunks::<CHUNK>().0;
-            let to = self.entries[len + 1..].as_chunks_mut::<CHUNK>().0;
-            for (from, to) in from.iter().zip(to).take(count.saturating_sub(1) / CHUNK + 1) {
-                *to = from.map(|entry| Entry { length: entry.length + offset, ..entry });
-            }
-            len += 1 + count;
+        let mut len = self.gates.len();
+        self.make_room(len);
+        self.slices.resize(len, Slice::default());
+        // Most gates lead only into a nook, and have no hub ahead. They are dropped without a branch.
+        let (slices, mut kept) = (&mut *self.slices, 0);
+        for (&hub, own) in self.gates.iter().zip(&mut self.entries) {
+            *own = Entry { hub, length: metric.length(cell, labels.place(hub)) };
+            let (first_slot, count) = labels.ahead(hub, cell);
+            slices[kept] = Slice { gate: *own, first_slot, count };
+            kept += usize::from(count > 0);
+            len += count as usize;
         }
+        self.slices.truncate(kept);
+        self.make_room(len);
         self.len = len;
+
+        let mut room = &mut self.entries[self.gates.len()..];
+        for &Slice { gate, first_slot, count } in &self.slices {
+            // Most slices fit one chunk, so this loop's end is easy to predict.
+            let padded = (count as usize).next_multiple_of(CHUNK);
+            let from = labels.entries_from(gate.hub, first_slot)[..padded].as_chunks::<CHUNK>().0;
+            for (from, to) in from.iter().zip(room[..padded].as_chunks_mut().0) {
+                *to = from.map(|entry| Entry { length: entry.length + gate.length, ..entry });
+            }
+            room = &mut room[count as usize..];
+        }
+    }
+
+    fn make_room(&mut self, len: usize) {
+        if self.entries.len() < len + CHUNK {
+            self.entries.resize(len + CHUNK, Entry::default());
+        }
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -55,10 +75,15 @@ impl CellLabel {
 
     /// The first leg of the route that `reach` stands for: from the cell to one of its gates.
     pub fn first_leg(&self, reach: Reach) -> Link {
-        let index = self.origins.partition_point(|&(own, _)| own <= reach.position()) - 1;
-        let (own, first_slot) = self.origins[index];
-        let slot = (reach.position() - own).checked_sub(1).map_or(0, |after| first_slot + after);
-        Link::new(self.gates[index], slot, false)
+        let Some(mut offset) = reach.position().checked_sub(self.gates.len() as u32) else {
+            return Link::new(self.gates[reach.position() as usize], 0, false);
+        };
+        let mut index = 0;
+        while offset >= self.slices[index].count {
+            offset -= self.slices[index].count;
+            index += 1;
+        }
+        Link::new(self.slices[index].gate.hub, self.slices[index].first_slot + offset, false)
     }
 }
 

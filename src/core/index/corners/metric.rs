@@ -125,6 +125,7 @@ pub(super) const COMPASS: [(i32, i32); BEARINGS] = [
 ];
 
 /// The bearing of `to` from `from`, or `BEARINGS` if they are one cell.
+#[inline]
 pub(super) fn bearing(from: Point, to: Point) -> usize {
     const fn key(dx: i32, dy: i32) -> usize {
         (dx.signum() * 9 + dy.signum() * 3 + (dx.abs() - dy.abs()).signum() + 13) as usize
