@@ -18,30 +18,14 @@ pub(super) struct Graph {
 
 impl Graph {
     pub fn build(grid: &Grid, field: &Field, meter: &Meter) -> Result<Self, Refusal> {
+        forecast(grid, field, meter)?;
         let mut graph = Self { starts: vec![0], edges: Vec::new() };
         let mut neighbours = Vec::new();
         for corner in field.corners() {
-            let (place, mut lines) = (field.place(corner), 0);
-            for &cone in field.metric.cones() {
-                field.sweep(
-                    grid,
-                    place,
-                    cone,
-                    UNBOUNDED,
-                    |_| true,
-                    |found| match found {
-                        Found::Cells(..) => lines += 1,
-                        Found::Corner(other) => neighbours.push(other),
-                    },
-                );
-            }
-            // Two cones share each ray.
-            neighbours.sort_unstable();
-            neighbours.dedup();
-            let edge = |to| Edge { to, length: field.metric.exact(place, field.place(to)) };
-            graph.edges.extend(neighbours.drain(..).map(edge));
+            meter.charge(find_neighbours(grid, field, corner, &mut neighbours))?;
+            let edge = |&to| Edge { to, length: field.metric.exact(field.place(corner), field.place(to)) };
+            graph.edges.extend(neighbours.iter().map(edge));
             graph.starts.push(graph.edges.len());
-            meter.charge(lines * LINE_WORK)?;
             meter.fits(field.bytes() + graph.bytes())?;
         }
         Ok(graph)
@@ -58,4 +42,43 @@ impl Graph {
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.starts) + size_of_val(&*self.edges)
     }
+}
+
+/// Replaces `neighbours` by those of `corner`, and returns the work done.
+fn find_neighbours(grid: &Grid, field: &Field, corner: Corner, neighbours: &mut Vec<Corner>) -> u64 {
+    neighbours.clear();
+    let mut work = 0;
+    let mut note = |found| match found {
+        Found::Cells(..) => work += LINE_WORK,
+        Found::Corner(other) => neighbours.push(other),
+    };
+    for &cone in field.metric.cones() {
+        field.sweep(grid, field.place(corner), cone, UNBOUNDED, |_| true, &mut note);
+    }
+    // Two cones share each ray.
+    neighbours.sort_unstable();
+    neighbours.dedup();
+    work
+}
+
+/// Judges from a few corners whether the graph and its labels can fit the budget at all.
+fn forecast(grid: &Grid, field: &Field, meter: &Meter) -> Result<(), Refusal> {
+    const SURVEYED: usize = 256;
+    // Below what any map has been seen to take, so that nothing that would fit is refused.
+    const BYTES_PER_EDGE: usize = 2 * size_of::<Edge>();
+    const WORK_PER_EDGE: u64 = 100;
+
+    let stride = field.corners().len() / SURVEYED;
+    if stride < 8 {
+        return Ok(());
+    }
+    let (mut edges, mut work, mut neighbours) = (0, 0, Vec::new());
+    for corner in field.corners().step_by(stride) {
+        let spent = find_neighbours(grid, field, corner, &mut neighbours);
+        meter.charge(spent)?;
+        work += spent * stride as u64;
+        edges += neighbours.len() * stride;
+    }
+    meter.fits(edges * BYTES_PER_EDGE)?;
+    super::expect_work(meter, work + edges as u64 * WORK_PER_EDGE)
 }

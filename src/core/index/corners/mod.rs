@@ -14,6 +14,7 @@ mod labels;
 mod lines;
 mod meeting;
 mod metric;
+mod patches;
 mod ranking;
 mod sample;
 mod shape;
@@ -32,8 +33,8 @@ use super::{Meter, Refusal};
 use crate::core::Point;
 use crate::core::grid::Grid;
 
-/// Without a gate table, routes whose ends are nearer than this first try a short sweep.
-const SHORT_ROUTE: i32 = 128;
+/// The widest radius within which a short route's gates are tried before all of them are.
+const NEARBY: i32 = 256;
 
 /// Exact routes on a grid of one cost. Every method takes the grid that the index was built on.
 #[derive(Debug, PartialEq)]
@@ -42,6 +43,8 @@ pub(crate) struct CornerIndex {
     labels: Labels,
     /// Left out where it would be too large; queries then sweep for their gates.
     gates: Option<GateTable>,
+    /// Whether it pays to leave out the far gates of a short route's ends.
+    is_vast: bool,
 }
 
 /// A query's working memory, good for any index.
@@ -66,10 +69,10 @@ impl CornerIndex {
         drop(graph);
         let labels = Labels::pack(grid, &field, &trees, meter)?;
         drop(trees);
-        // While it is sorted, the table is there twice, and once with its keys.
-        let room = meter.max_bytes().saturating_sub(field.bytes() + labels.bytes()) * 3 / 7;
+        let room = meter.max_bytes().saturating_sub(field.bytes() + labels.bytes());
         let gates = GateTable::build(grid, &field, room, meter)?;
-        Ok(Self { field, labels, gates })
+        let is_vast = gates.is_none() || grid.width().max(grid.height()) > 4 * NEARBY;
+        Ok(Self { field, labels, gates, is_vast })
     }
 
     /// Appends `start`, the turning points of a cheapest route, and `goal`. False if there is none.
@@ -156,13 +159,13 @@ impl CornerIndex {
         goal: Point,
         scratch: &mut Scratch,
     ) -> Option<(f32, [Link; 2])> {
-        let (span, _) = start.spans(goal);
-        if self.gates.is_none() && span < SHORT_ROUTE {
-            // A route passes no gate that lies more steps away than the route is long.
-            let radius = 2 * span + 8;
-            let nearby = self.meet_within(grid, [start, goal], radius, scratch);
-            if nearby.is_some_and(|(length, _)| length <= radius as f32) {
-                return nearby;
+        // On a vast plain an end has hundreds of gates, but a route passes none that lies more steps
+        // away than the route is long.
+        let mut radius = start.spans(goal).0 * 3 / 2 + 16;
+        while self.is_vast && radius <= NEARBY {
+            match self.meet_within(grid, [start, goal], radius, scratch) {
+                Some(found @ (length, _)) if length <= radius as f32 => return Some(found),
+                _ => radius *= 2,
             }
         }
         self.meet_within(grid, [start, goal], UNBOUNDED, scratch)
@@ -195,6 +198,14 @@ impl CornerIndex {
             (None, Some(table)) => table.gates(cell, &mut label.gates),
             (None, None) => sweep_for_gates(grid, &self.field, cell, radius, &mut label.gates),
         }
+        if radius < UNBOUNDED {
+            label.gates.retain(|&gate| cell.spans(self.field.place(gate)).0 <= radius);
+        }
         label.gather(cell, &self.labels, self.field.metric);
     }
+}
+
+/// Refuses now if `work` that is still to come cannot be done.
+fn expect_work(meter: &Meter, work: u64) -> Result<(), Refusal> {
+    if work <= meter.remaining_work() { Ok(()) } else { Err(Refusal::TooMuchWork) }
 }

@@ -40,9 +40,7 @@ pub(super) fn label_all(graph: &Graph, meter: &Meter) -> Result<Vec<Vec<Branch>>
         if tree_size >= EARLY_TREE_SIZE {
             meter.fits(labeller.bytes() + 3 * (labeller.bytes() - bytes_before))?;
             let work = work_before - meter.remaining_work();
-            if work * u64::from(tree_size.ilog2() / 2) > meter.remaining_work() {
-                return Err(Refusal::TooMuchWork);
-            }
+            super::expect_work(meter, work * u64::from(tree_size.ilog2() / 2))?;
         }
     }
     Ok(labeller.finish())

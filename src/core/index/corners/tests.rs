@@ -115,7 +115,7 @@ fn walk(grid: &Grid, turns: &[Point]) -> Option<f64> {
 /// Checks every kind of query from each source to every free cell, with and without the gate table.
 fn check(grid: &Grid, mut is_source: impl FnMut() -> bool, scratch: &mut Scratch, case: &str) {
     let cells: Vec<_> = grid.bounds().points().filter(|&cell| grid.is_free(cell)).collect();
-    let indexes = [build(grid), CornerIndex { gates: None, ..build(grid) }];
+    let indexes = [build(grid), CornerIndex { gates: None, is_vast: true, ..build(grid) }];
     assert!(indexes[0].gates.is_some());
     let targets = indexes.each_ref().map(|index| index.targets(grid, &cells));
     let (mut row, mut turns) = (vec![0.0; cells.len()], Vec::new());
