@@ -4,9 +4,9 @@
 
 use super::field::{Corner, Field, Found, LINE_WORK, UNBOUNDED};
 use super::patches::{BLOCK, Canvas, Patches};
+use crate::core::Point;
 use crate::core::grid::Grid;
 use crate::core::index::{Meter, Refusal};
-use crate::core::Point;
 
 /// Appends the gates of `cell` that lie within `radius` steps, and maybe others, by sweeping from it.
 pub(super) fn sweep_for_gates(
@@ -40,7 +40,12 @@ pub(super) struct GateTable {
 impl GateTable {
     /// Sweeps from each corner in turn. Gives `None` if that takes more than `max_bytes`, or more
     /// work than is left.
-    pub fn build(grid: &Grid, field: &Field, max_bytes: usize, meter: &Meter) -> Result<Option<Self>, Refusal> {
+    pub fn build(
+        grid: &Grid,
+        field: &Field,
+        max_bytes: usize,
+        meter: &Meter,
+    ) -> Result<Option<Self>, Refusal> {
         let mut cells = Canvas::new(grid.width(), grid.height());
         let mut blocks = Canvas::new(grid.width() / BLOCK + 1, grid.height() / BLOCK + 1);
         for gate in field.corners() {
@@ -48,7 +53,8 @@ impl GateTable {
             cells.take_whole_blocks(|block| blocks.paint(block));
             cells.save(gate);
             blocks.save(gate);
-            if work > meter.remaining_work() || cells.peak_bytes() + blocks.peak_bytes() > max_bytes {
+            if work > meter.remaining_work() || cells.peak_bytes() + blocks.peak_bytes() > max_bytes
+            {
                 return Ok(None);
             }
             meter.charge(work)?;

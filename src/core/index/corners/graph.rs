@@ -23,7 +23,8 @@ impl Graph {
         let mut neighbours = Vec::new();
         for corner in field.corners() {
             meter.charge(find_neighbours(grid, field, corner, &mut neighbours))?;
-            let edge = |&to| Edge { to, length: field.metric.exact(field.place(corner), field.place(to)) };
+            let edge =
+                |&to| Edge { to, length: field.metric.exact(field.place(corner), field.place(to)) };
             graph.edges.extend(neighbours.iter().map(edge));
             graph.starts.push(graph.edges.len());
             meter.fits(field.bytes() + graph.bytes())?;
@@ -45,7 +46,12 @@ impl Graph {
 }
 
 /// Replaces `neighbours` by those of `corner`, and returns the work done.
-fn find_neighbours(grid: &Grid, field: &Field, corner: Corner, neighbours: &mut Vec<Corner>) -> u64 {
+fn find_neighbours(
+    grid: &Grid,
+    field: &Field,
+    corner: Corner,
+    neighbours: &mut Vec<Corner>,
+) -> u64 {
     neighbours.clear();
     let mut work = 0;
     let mut note = |found| match found {

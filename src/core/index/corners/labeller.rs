@@ -7,12 +7,22 @@ use std::collections::BinaryHeap;
 use super::field::Corner;
 use super::graph::Graph;
 use super::metric::UNIT;
+use crate::core::index::{Meter, Refusal};
 
 /// Farther than any route, yet safe to add to one.
 const FAR: u64 = u64::MAX / 4;
 
 /// What settling a corner costs, in units of work, besides its edges and label.
-const SETTLE_WORK: usize = 16;
+const SETTLE_WORK: usize = 32;
+
+/// The work after which a growing tree checks its budget.
+const WORK_BETWEEN_CHECKS: u64 = 1 << 18;
+
+/// What an entry takes during the build: in its label, which has room to grow, and in its tree.
+pub(super) const ENTRY_BYTES: usize = size_of::<Draft>() * 3 / 2 + size_of::<Branch>();
+
+/// What the labeller's other arrays and lists take for each corner.
+const CORNER_BYTES: usize = 112;
 
 /// An entry of a label under construction.
 #[derive(Clone, Copy)]
@@ -33,11 +43,13 @@ pub(super) struct Branch {
 
 pub(super) struct Labeller<'a> {
     graph: &'a Graph,
+    meter: &'a Meter<'a>,
     labels: Vec<Vec<Draft>>,
     is_hub: Vec<bool>,
     /// The tree of each hub so far.
     trees: Vec<Vec<Branch>>,
     entry_count: usize,
+    /// Work that the meter has not been told of yet.
     work: u64,
     /// The root's label, spread out by hub.
     from_root: Vec<u64>,
@@ -50,10 +62,11 @@ pub(super) struct Labeller<'a> {
 }
 
 impl<'a> Labeller<'a> {
-    pub fn new(graph: &'a Graph) -> Self {
+    pub fn new(graph: &'a Graph, meter: &'a Meter<'a>) -> Self {
         let count = graph.corner_count();
         Self {
             graph,
+            meter,
             labels: vec![Vec::new(); count],
             is_hub: vec![false; count],
             trees: Vec::new(),
@@ -73,8 +86,8 @@ impl<'a> Labeller<'a> {
         self.is_hub[corner as usize]
     }
 
-    pub fn add_hub(&mut self, root: Corner) {
-        self.grow(root);
+    pub fn add_hub(&mut self, root: Corner) -> Result<(), Refusal> {
+        self.grow(root)?;
         let hub = self.trees.len() as u32;
         for branch in &self.tree {
             let corner = branch.corner as usize;
@@ -83,10 +96,11 @@ impl<'a> Labeller<'a> {
         self.entry_count += self.tree.len();
         self.trees.push(self.tree.clone());
         self.is_hub[root as usize] = true;
+        self.meter.fits(self.bytes())
     }
 
     /// The tree of the shortest routes from `root` that no hub covers yet.
-    pub fn grow(&mut self, root: Corner) -> &[Branch] {
+    pub fn grow(&mut self, root: Corner) -> Result<&[Branch], Refusal> {
         for corner in self.touched.drain(..) {
             self.lengths[corner as usize] = FAR;
             self.settled[corner as usize] = false;
@@ -101,11 +115,14 @@ impl<'a> Labeller<'a> {
             if !std::mem::replace(&mut self.settled[corner as usize], true) {
                 self.settle(corner);
             }
+            if self.work > WORK_BETWEEN_CHECKS || self.queue.is_empty() {
+                self.meter.charge(std::mem::take(&mut self.work))?;
+            }
         }
         for entry in &self.labels[root as usize] {
             self.from_root[entry.hub as usize] = FAR;
         }
-        &self.tree
+        Ok(&self.tree)
     }
 
     fn settle(&mut self, corner: Corner) {
@@ -139,15 +156,8 @@ impl<'a> Labeller<'a> {
         self.queue.push(Reverse((length / UNIT) << 32 | u64::from(corner)));
     }
 
-    /// The work done since the last call.
-    pub fn take_work(&mut self) -> u64 {
-        std::mem::take(&mut self.work)
-    }
-
     pub fn bytes(&self) -> usize {
-        self.graph.bytes()
-            + self.labels.len() * 64
-            + self.entry_count * (size_of::<Draft>() * 3 / 2 + size_of::<Branch>())
+        self.graph.bytes() + self.labels.len() * CORNER_BYTES + self.entry_count * ENTRY_BYTES
     }
 
     /// For each hub, the tree of the corners whose labels hold it.

@@ -1,9 +1,8 @@
 //! The finished hub labels, in flat arrays.
 
-use rustc_hash::FxHashMap;
-
 use super::field::{Corner, Field, Place};
 use super::labeller::Branch;
+use super::legs::{Legs, Placed};
 use super::metric::{BEARINGS, bearing, in_steps};
 use crate::core::Point;
 use crate::core::grid::Grid;
@@ -96,7 +95,9 @@ impl Labels {
             meter.charge(tree.len() as u64)?;
         }
         let mut labels = Self::lay_out(field, &mut slots)?;
-        let mut legs = Legs { grid, field, known: FxHashMap::default() };
+        let tree_bytes: usize = trees.iter().map(|tree| size_of_val(&**tree)).sum();
+        meter.fits(field.bytes() + labels.bytes() + tree_bytes + size_of_val(&*slots))?;
+        let mut legs = Legs::new(grid, field);
         let mut placed: Vec<Placed> = Vec::new();
         for tree in trees {
             let hub = tree[0].corner;
@@ -143,7 +144,7 @@ impl Labels {
             slices[BEARINGS] = [1, size as u16];
             ahead.push(slices);
             heads.push(Head { place: Place::of(field.place(corner)), start: total });
-            total += size;
+            total = total.checked_add(size).ok_or(Refusal::TooMuchMemory)?;
         }
         let total = total as usize;
         Ok(Self {
@@ -181,54 +182,5 @@ impl Labels {
             + size_of_val(&*self.ahead)
             + size_of_val(&*self.entries)
             + size_of_val(&*self.links)
-    }
-}
-
-/// A corner of the tree being packed.
-#[derive(Clone, Copy)]
-struct Placed {
-    corner: Corner,
-    slot: u32,
-    length: u64,
-    /// The position in the tree at which its first leg ends.
-    next: usize,
-}
-
-/// Lets a leg pass the corners at which it need not turn, such as those along a slanting wall.
-struct Legs<'a> {
-    grid: &'a Grid,
-    field: &'a Field,
-    /// For two corners: whether an open leg between them is mirrored, if there is one.
-    known: FxHashMap<(Corner, Corner), Option<bool>>,
-}
-
-impl Legs<'_> {
-    /// The position of the farthest corner toward the hub that one leg reaches, and if it is mirrored.
-    fn longest(
-        &mut self,
-        tree: &[Placed],
-        from: Corner,
-        length: u64,
-        parent: usize,
-    ) -> (usize, bool) {
-        let Self { grid, field, known } = self;
-        let mut longest = (parent, false);
-        while longest.0 != 0 {
-            let farther = tree[longest.0].next;
-            let to = tree[farther].corner;
-            let (a, b) = (field.place(from), field.place(to));
-            if field.metric.exact(a, b) + tree[farther].length != length {
-                break;
-            }
-            let open = || {
-                field
-                    .is_open(grid, a, b)
-                    .then_some(false)
-                    .or_else(|| field.is_open(grid, b, a).then_some(true))
-            };
-            let Some(mirrored) = *known.entry((from, to)).or_insert_with(open) else { break };
-            longest = (farther, mirrored);
-        }
-        longest
     }
 }

@@ -11,6 +11,7 @@ mod graph;
 mod group;
 mod labeller;
 mod labels;
+mod legs;
 mod lines;
 mod meeting;
 mod metric;

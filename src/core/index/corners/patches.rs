@@ -102,7 +102,10 @@ impl Canvas {
             let is_whole = cells[block as usize] == u64::MAX;
             if is_whole {
                 cells[block as usize] = 0;
-                report(Point::new((block % *blocks_across) as i32, (block / *blocks_across) as i32));
+                report(Point::new(
+                    (block % *blocks_across) as i32,
+                    (block / *blocks_across) as i32,
+                ));
             }
             !is_whole
         });

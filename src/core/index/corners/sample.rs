@@ -18,6 +18,7 @@ struct TreeNode {
 #[derive(Default)]
 pub(super) struct Sample {
     nodes: Vec<TreeNode>,
+    tree_count: usize,
     uncovered: usize,
     /// The nodes of corner `c` are `occurrences[starts[c]..starts[c + 1]]`.
     starts: Vec<u32>,
@@ -41,6 +42,7 @@ impl Sample {
             self.nodes[node as usize] =
                 TreeNode { corner: branch.corner, parent, extent, routes: extent };
         }
+        self.tree_count += 1;
         self.uncovered += tree.len();
     }
 
@@ -48,6 +50,10 @@ impl Sample {
     pub fn group_by_corner(&mut self, corner_count: usize) {
         let corners = self.nodes.iter().map(|node| node.corner);
         (self.starts, self.occurrences) = group::by_key(corner_count, corners.zip(0..));
+    }
+
+    pub fn tree_count(&self) -> usize {
+        self.tree_count
     }
 
     pub fn uncovered(&self) -> usize {
@@ -63,22 +69,28 @@ impl Sample {
         self.starts[corner as usize] as usize..self.starts[corner as usize + 1] as usize
     }
 
+    /// The uncovered routes through `corner`, for each tree that has any.
+    pub fn routes_by_tree(&self, corner: Corner) -> impl Iterator<Item = u64> {
+        let nodes = self.occurrences[self.span(corner)].iter();
+        nodes.map(|&node| self.nodes[node as usize].routes.into()).filter(|&routes| routes > 0)
+    }
+
     /// How many routes `corner` would cover for each label that it would enter. Its two best trees
     /// are left out, since every corner looks important near a root.
     pub fn score(&self, corner: Corner) -> u64 {
         let (mut sum, mut best, mut second, mut trees) = (0, 0, 0, 0);
-        for &node in &self.occurrences[self.span(corner)] {
-            let routes = u64::from(self.nodes[node as usize].routes);
+        for routes in self.routes_by_tree(corner) {
             sum += routes;
-            trees += u64::from(routes > 0);
+            trees += 1;
             second = second.max(routes.min(best));
             best = best.max(routes);
         }
         (sum - best - second) * 256 / (trees + 1)
     }
 
-    /// Drops the routes through `corner`.
-    pub fn cover(&mut self, corner: Corner) {
+    /// Drops the routes through `corner`, and returns the work done.
+    pub fn cover(&mut self, corner: Corner) -> u64 {
+        let mut work = 0;
         for occurrence in self.span(corner) {
             let top = self.occurrences[occurrence] as usize;
             let TreeNode { extent, routes, .. } = self.nodes[top];
@@ -86,10 +98,12 @@ impl Sample {
                 continue;
             }
             self.uncovered -= routes as usize;
+            work += u64::from(routes);
             let mut above = top;
             while self.nodes[above].parent as usize != above {
                 above = self.nodes[above].parent as usize;
                 self.nodes[above].routes -= routes;
+                work += 1;
             }
             let mut below = top;
             while below < top + extent as usize {
@@ -98,5 +112,6 @@ impl Sample {
                 node.routes = 0;
             }
         }
+        work
     }
 }

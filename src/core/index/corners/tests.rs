@@ -229,7 +229,33 @@ fn a_gate_table_that_does_not_fit_is_left_out() {
     let grid = grid_of(512, 512, Movement::default(), 1.0, |cell| {
         cell.x % 150 == 99 && cell.y % 140 == 77
     });
-    let bytes = build(&grid).bytes() / 2;
+    let bytes = build(&grid).bytes() - 1;
     let index = build_within(&grid, IndexBudget { bytes, ..IndexBudget::default() }).unwrap();
     assert!(index.gates.is_none() && index.bytes() <= bytes);
+}
+
+#[test]
+fn noise_is_refused_long_before_its_budget_is_spent() {
+    let (grid, cancelled) = (noise(160, 0.1), AtomicBool::new(false));
+    let work_done = |bytes| {
+        let meter = Meter::new(IndexBudget { work: u64::MAX, bytes }, &cancelled);
+        (
+            CornerIndex::build(&grid, &meter).map(|index| index.bytes()),
+            u64::MAX - meter.remaining_work(),
+        )
+    };
+    let (bytes, whole) = work_done(usize::MAX);
+    let (refusal, wasted) = work_done(bytes.unwrap());
+    assert_eq!(refusal, Err(Refusal::TooMuchMemory));
+    assert!(wasted < whole / 10, "{wasted} of {whole}");
+}
+
+#[test]
+fn a_short_route_finds_a_long_way_round() {
+    let grid = grid_of(1100, 3, Movement::default(), 1.0, |cell| cell.y == 1 && cell.x > 0);
+    let (index, mut scratch) = (build(&grid), Scratch::default());
+    for x in 0..1100 {
+        let cost = index.distance(&grid, Point::new(x, 0), Point::new(x, 2), &mut scratch);
+        assert_eq!(cost, f64::from(2 * x + 2));
+    }
 }
