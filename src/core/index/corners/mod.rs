@@ -90,23 +90,10 @@ impl CornerIndex {
             Pen::new(metric, start, 1, turns).leg(goal, false);
             return true;
         }
-        let Some((_, first_legs)) = self.meet(grid, start, goal, scratch) else { return false };
+        let Some(first_legs) = self.meet(grid, start, goal, scratch) else { return false };
         scratch.halves.follow(&self.labels, first_legs);
         scratch.halves.write(&self.labels, metric, start, goal, turns);
         true
-    }
-
-    /// The cost of a cheapest route; infinite if there is none.
-    pub(crate) fn distance(
-        &self,
-        grid: &Grid,
-        start: Point,
-        goal: Point,
-        scratch: &mut Scratch,
-    ) -> f64 {
-        self.cost(grid, start, goal, || {
-            self.meet(grid, start, goal, scratch).map_or(f32::INFINITY, |(length, _)| length)
-        })
     }
 
     /// Prepares free cells for [`Self::distances`].
@@ -132,7 +119,12 @@ impl CornerIndex {
         self.gather(grid, source, UNBOUNDED, label);
         let spread = hubs.spread(self.field.corners().len(), label.entries());
         for ((target, entries), cost) in targets.0.iter().zip(out) {
-            *cost = self.cost(grid, source, *target, || spread.meet(entries).length());
+            let length = if self.field.is_open(grid, source, *target) {
+                self.field.metric.length(source, *target)
+            } else {
+                spread.meet(entries).length()
+            };
+            *cost = f64::from(length) * grid.least_cost();
         }
     }
 
@@ -140,38 +132,27 @@ impl CornerIndex {
         self.field.bytes() + self.labels.bytes() + self.gates.as_ref().map_or(0, GateTable::bytes)
     }
 
-    fn cost(
-        &self,
-        grid: &Grid,
-        start: Point,
-        goal: Point,
-        length_by_hub: impl FnOnce() -> f32,
-    ) -> f64 {
-        let is_open = self.field.is_open(grid, start, goal);
-        let length = if is_open { self.field.metric.length(start, goal) } else { length_by_hub() };
-        f64::from(length) * grid.least_cost()
-    }
-
-    /// The length of the shortest route by way of corners, and the first leg from each end.
+    /// The first leg from each end of the shortest route by way of corners.
     fn meet(
         &self,
         grid: &Grid,
         start: Point,
         goal: Point,
         scratch: &mut Scratch,
-    ) -> Option<(f32, [Link; 2])> {
+    ) -> Option<[Link; 2]> {
         // On a vast plain an end has hundreds of gates, but a route passes none that lies more steps
         // away than the route is long.
         let mut radius = start.spans(goal).0 * 3 / 2 + 16;
         while self.is_vast && radius <= NEARBY {
             match self.meet_within(grid, [start, goal], radius, scratch) {
-                Some(found @ (length, _)) if length <= radius as f32 => return Some(found),
+                Some((length, legs)) if length <= radius as f32 => return Some(legs),
                 _ => radius *= 2,
             }
         }
-        self.meet_within(grid, [start, goal], UNBOUNDED, scratch)
+        self.meet_within(grid, [start, goal], UNBOUNDED, scratch).map(|(_, legs)| legs)
     }
 
+    /// As [`Self::meet`], with the length, but only by the gates within `radius` steps of their end.
     fn meet_within(
         &self,
         grid: &Grid,

@@ -112,6 +112,12 @@ fn walk(grid: &Grid, turns: &[Point]) -> Option<f64> {
     Some(length * grid.cost(turns[0]))
 }
 
+fn walked_cost(index: &CornerIndex, grid: &Grid, start: Point, goal: Point) -> f64 {
+    let mut turns = Vec::new();
+    assert!(index.route(grid, start, goal, &mut Scratch::default(), &mut turns));
+    walk(grid, &turns).unwrap()
+}
+
 /// Checks every kind of query from each source to every free cell, with and without the gate table.
 fn check(grid: &Grid, mut is_source: impl FnMut() -> bool, scratch: &mut Scratch, case: &str) {
     let cells: Vec<_> = grid.bounds().points().filter(|&cell| grid.is_free(cell)).collect();
@@ -131,7 +137,7 @@ fn check(grid: &Grid, mut is_source: impl FnMut() -> bool, scratch: &mut Scratch
                     walked = walk(grid, &turns)
                         .unwrap_or_else(|| panic!("{case}: cannot walk {turns:?}"));
                 }
-                for found in [walked, from_row, index.distance(grid, start, goal, scratch)] {
+                for found in [walked, from_row] {
                     let agrees = found == expected || (found / expected - 1.0).abs() < 4e-7;
                     assert!(agrees, "{case}: {start} to {goal} costs {expected}, not {found}");
                 }
@@ -177,12 +183,7 @@ fn maps_of_several_words_a_line_match_dijkstra() {
 #[test]
 fn the_longest_map_is_crossed_from_end_to_end() {
     let grid = grid_of(65_536, 2, Movement::default(), 1.0, |cell| cell == Point::new(65_534, 0));
-    let cost = build(&grid).distance(
-        &grid,
-        Point::new(0, 1),
-        Point::new(65_535, 0),
-        &mut Scratch::default(),
-    );
+    let cost = walked_cost(&build(&grid), &grid, Point::new(0, 1), Point::new(65_535, 0));
     assert_eq!(cost, 65_536.0);
 }
 
@@ -238,11 +239,10 @@ fn a_gate_table_that_does_not_fit_is_left_out() {
 fn noise_is_refused_long_before_its_budget_is_spent() {
     let (grid, cancelled) = (noise(160, 0.1), AtomicBool::new(false));
     let work_done = |bytes| {
-        let meter = Meter::new(IndexBudget { work: u64::MAX, bytes }, &cancelled);
-        (
-            CornerIndex::build(&grid, &meter).map(|index| index.bytes()),
-            u64::MAX - meter.remaining_work(),
-        )
+        let meter = Meter::new(IndexBudget { bytes, ..IndexBudget::default() }, &cancelled);
+        let before = meter.remaining_work();
+        let built = CornerIndex::build(&grid, &meter).map(|index| index.bytes());
+        (built, before - meter.remaining_work())
     };
     let (bytes, whole) = work_done(usize::MAX);
     let (refusal, wasted) = work_done(bytes.unwrap());
@@ -253,9 +253,9 @@ fn noise_is_refused_long_before_its_budget_is_spent() {
 #[test]
 fn a_short_route_finds_a_long_way_round() {
     let grid = grid_of(1100, 3, Movement::default(), 1.0, |cell| cell.y == 1 && cell.x > 0);
-    let (index, mut scratch) = (build(&grid), Scratch::default());
+    let index = build(&grid);
     for x in 0..1100 {
-        let cost = index.distance(&grid, Point::new(x, 0), Point::new(x, 2), &mut scratch);
+        let cost = walked_cost(&index, &grid, Point::new(x, 0), Point::new(x, 2));
         assert_eq!(cost, f64::from(2 * x + 2));
     }
 }
