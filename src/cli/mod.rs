@@ -1,7 +1,12 @@
 //! The command line: flags and subcommands.
 
+mod bench;
 mod catalog;
+mod convert;
+mod draw;
 mod health;
+mod map_file;
+mod route;
 mod serve;
 mod units;
 
@@ -31,6 +36,12 @@ struct Cli {
 enum Command {
     /// Serve maps and routes over HTTP (the default)
     Serve(serve::ServeArgs),
+    /// Find a route on a map file, and draw it
+    Route(route::RouteArgs),
+    /// Print any map file as a map document
+    Convert(convert::ConvertArgs),
+    /// Run Moving AI scenarios, timing each algorithm and checking its costs
+    Bench(bench::BenchArgs),
     /// Exit with 0 if the server on this machine is ready, as a container's health check
     Health(health::HealthArgs),
     /// Print the OpenAPI document of the HTTP API
@@ -42,6 +53,9 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(args) => serve::run(args),
+        Command::Route(args) => route::run(&args),
+        Command::Convert(args) => convert::run(&args),
+        Command::Bench(args) => bench::run(&args),
         Command::Health(args) => health::run(&args),
         Command::Openapi => print_openapi(),
     };

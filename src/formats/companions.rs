@@ -106,20 +106,28 @@ pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
 /// Reads a whole file, unless it is over the limit.
 pub(super) fn load(path: &Path, limits: &Limits) -> Result<Bytes> {
     let name = quoted(&path.file_name().unwrap_or_default().to_string_lossy());
-    let unreadable = |error: io::Error| Error::map(format!("cannot read {name}: {error}"));
-    let file = File::open(path).map_err(unreadable)?;
-    let length = file.metadata().map_err(unreadable)?.len();
+    let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
+    let length = file.metadata().map_or(0, |metadata| metadata.len());
+    drain(file, &name, length, limits)
+}
+
+/// Reads a stream to its end. `length` is 0 if it is not known.
+pub(super) fn drain(stream: impl Read, name: &str, length: u64, limits: &Limits) -> Result<Bytes> {
     let mut bytes = Vec::new();
     if length <= limits.max_bytes {
         bytes.reserve(length as usize);
-        // A pipe has no length, so the read is capped as well.
-        file.take(limits.max_bytes.saturating_add(1))
+        stream
+            .take(limits.max_bytes.saturating_add(1))
             .read_to_end(&mut bytes)
-            .map_err(unreadable)?;
+            .map_err(|error| unreadable(name, &error))?;
     }
     if length.max(bytes.len() as u64) > limits.max_bytes {
         let detail = format!("{name} is over the limit of {} bytes (--max-body)", limits.max_bytes);
         return Err(Error::new(Code::TooLarge, detail));
     }
     Ok(bytes.into())
+}
+
+fn unreadable(name: &str, error: &io::Error) -> Error {
+    Error::map(format!("cannot read {name}: {error}"))
 }

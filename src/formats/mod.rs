@@ -19,6 +19,7 @@ mod scenario;
 mod text;
 mod tiled;
 
+use std::io::Read;
 use std::path::Path;
 
 pub(crate) use companions::{Companions, Part};
@@ -26,7 +27,7 @@ pub(crate) use error::{Code, Error};
 pub(crate) use folder::{is_map_file, map_files};
 pub(crate) use json::Fork;
 pub(crate) use limits::Limits;
-pub(crate) use options::{Format, Options};
+pub(crate) use options::{Format, Options, WireFormat, WireValues};
 pub(crate) use report::Report;
 pub(crate) use scenario::{Scenario, read_scenario_file};
 
@@ -165,4 +166,13 @@ pub(crate) fn read_file(path: &Path, options: &Options, limits: &Limits) -> Resu
         return read(&picture, options, &Companions::Uploaded(&[Part { name, bytes }]), limits);
     }
     read(&bytes, options, &Companions::Beside(path), limits)
+}
+
+/// Reads a map with no companions from a stream, such as standard input.
+pub(crate) fn read_stream(
+    stream: impl Read,
+    options: &Options,
+    limits: &Limits,
+) -> Result<Reading> {
+    read(&companions::drain(stream, "the input", 0, limits)?, options, &Companions::None, limits)
 }

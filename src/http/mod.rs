@@ -19,6 +19,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 pub(crate) use connection::{bind, serve};
 pub(crate) use openapi::yaml as openapi_yaml;
+pub(crate) use queries::{route_json, status_name};
 
 use crate::service::{Catalog, Crew, Limits, Pool};
 

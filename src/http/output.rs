@@ -40,6 +40,10 @@ impl Output {
         if self.is_over() { Err(too_large(self.limit)) } else { Ok(JsonText(self.bytes)) }
     }
 
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     fn is_over(&self) -> bool {
         self.len() > self.limit
     }

@@ -164,7 +164,7 @@ impl Batch<'_> {
         if self.interrupt.is_due() {
             let request = &self.defaults.route;
             let route = Route::none(Status::OutOfBudget, request.algorithm, request);
-            PathAnswer::new(&route, request, Duration::ZERO, self.snapshot).emit(out);
+            PathAnswer::new(&route, request, Duration::ZERO, self.snapshot.version).emit(out);
             return Ok(());
         }
         let mut plan = self.defaults.clone();

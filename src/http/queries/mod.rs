@@ -15,6 +15,8 @@ use bytes::Bytes;
 use serde::Deserialize;
 use utoipa_axum::router::OpenApiRouter;
 
+pub(crate) use path::{route_json, status_name};
+
 use super::output::{Emit, JsonText, Output};
 use super::problem::Problem;
 use super::{App, Shared};

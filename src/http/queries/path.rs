@@ -104,8 +104,15 @@ pub(super) fn find(
 ) -> Result<(), Problem> {
     let (request, interrupt) = (plan.finished()?, plan.interrupt(interrupt));
     let (route, elapsed) = timed(|| snapshot.map.route_until(request, &interrupt))?;
-    PathAnswer::new(&route, request, elapsed, snapshot).emit(out);
+    PathAnswer::new(&route, request, elapsed, snapshot.version).emit(out);
     Ok(())
+}
+
+/// The answer as the command line prints it. A map file has no version, so that is 0.
+pub(crate) fn route_json(route: &Route, request: &RouteRequest, elapsed: Duration) -> Vec<u8> {
+    let mut out = Output::new(usize::MAX);
+    PathAnswer::new(route, request, elapsed, 0).emit(&mut out);
+    out.into_bytes()
 }
 
 impl<'a> PathAnswer<'a> {
@@ -113,11 +120,11 @@ impl<'a> PathAnswer<'a> {
         route: &'a Route,
         request: &RouteRequest,
         elapsed: Duration,
-        snapshot: &Snapshot,
+        map_version: u64,
     ) -> Self {
         Self {
-            status: name(route.status),
-            reason: route.reason.map(name),
+            status: status_name(route.status),
+            reason: route.reason.map(status_name),
             path: (request.output != core::Output::None).then_some(&route.path),
             cost: OrNull(route.cost),
             length: OrNull(route.length),
@@ -129,12 +136,12 @@ impl<'a> PathAnswer<'a> {
             optimal: route.optimal,
             expanded: route.expanded,
             elapsed_us: elapsed,
-            map_version: snapshot.version,
+            map_version,
         }
     }
 }
 
-fn name(status: Status) -> &'static str {
+pub(crate) fn status_name(status: Status) -> &'static str {
     match status {
         Status::Found => "found",
         Status::StartBlocked => "start_blocked",

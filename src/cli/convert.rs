@@ -1,0 +1,37 @@
+//! `gridroute convert`: any map file as a map document.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::Outcome;
+use super::map_file::{ReadArgs, print};
+use crate::formats::json::{check_name, write_document};
+
+#[derive(Args)]
+pub(super) struct ConvertArgs {
+    /// The map file, or - for standard input
+    file: PathBuf,
+    /// The name to put in the document, which POST /maps needs
+    #[arg(long, value_parser = name)]
+    name: Option<String>,
+    /// Do not say how the file was read
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+fn name(text: &str) -> Result<String, String> {
+    check_name(text).map(|()| text.to_owned()).map_err(|error| error.detail)
+}
+
+pub(super) fn run(args: &ConvertArgs) -> Outcome {
+    let file = args.read.read(&args.file)?;
+    if !args.quiet {
+        file.explain();
+    }
+    print(&write_document(&file.map, args.name.as_deref().or(file.name.as_deref())))?;
+    Ok(ExitCode::SUCCESS)
+}

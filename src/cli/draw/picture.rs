@@ -1,0 +1,111 @@
+//! A route as a PNG.
+
+use png::{ColorType, Compression, Encoder, EncodingError};
+
+use super::{Mark, Scene, line};
+
+/// Small maps are enlarged until their longer side nears this many pixels.
+const WANTED_SIDE: usize = 1024;
+const MAX_CELL_PIXELS: usize = 32;
+
+/// Ground is shaded from the cheapest on the map to the dearest, in this many steps.
+const SHADES: u8 = 64;
+const CHEAPEST: [u8; 3] = [0xF7, 0xF4, 0xEC];
+const DEAREST: [u8; 3] = [0x6E, 0x8B, 0x5A];
+const EXPLORED: [u8; 3] = [0x56, 0xB4, 0xE9];
+
+/// The palette holds the shades of ground, the same again as explored, and then these. They are
+/// told apart with any kind of colour vision.
+const INKS: [[u8; 3]; 4] =
+    [[0x2B, 0x2F, 0x3A], [0xD5, 0x5E, 0x00], [0x00, 0x72, 0xB2], [0xCC, 0x2F, 0x87]];
+const WALL: u8 = 2 * SHADES;
+const ROUTE: u8 = WALL + 1;
+const START: u8 = WALL + 2;
+const GOAL: u8 = WALL + 3;
+
+pub(in crate::cli) fn png(scene: &Scene) -> Result<Vec<u8>, EncodingError> {
+    let (width, height) = (scene.map.width(), scene.map.height());
+    let scale = (WANTED_SIDE / width.max(height)).clamp(1, MAX_CELL_PIXELS);
+    let mut image =
+        Image { pixels: ground(scene, scale), width: width * scale, height: height * scale };
+
+    let centre = |point: &crate::core::Point| {
+        [point.x, point.y].map(|cell| cell * scale as i32 + scale as i32 / 2)
+    };
+    let pen = (scale as i32 / 6).max(1);
+    for ends in scene.route.path.windows(2) {
+        line(centre(&ends[0]), centre(&ends[1])).for_each(|point| image.disc(point, pen, ROUTE));
+    }
+    for (end, ink) in scene.ends.iter().zip([START, GOAL]) {
+        image.disc(centre(end), (scale as i32 * 2 / 5).max(6), ink);
+    }
+
+    let mut file = Vec::new();
+    let mut encoder = Encoder::new(&mut file, image.width as u32, image.height as u32);
+    encoder.set_color(ColorType::Indexed);
+    encoder.set_palette(palette());
+    encoder.set_compression(Compression::Balanced);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&image.pixels)?;
+    writer.finish()?;
+    Ok(file)
+}
+
+fn ground(scene: &Scene, scale: usize) -> Vec<u8> {
+    let free = scene.costs.iter().copied().filter(|cost| cost.is_finite());
+    let (least, most) = (free.clone().fold(f32::INFINITY, f32::min), free.fold(0.0, f32::max));
+    let colour = |(&cost, &mark): (&f32, &Mark)| {
+        if cost.is_infinite() {
+            return WALL;
+        }
+        let share = if cost > least { (cost / least).ln() / (most / least).ln() } else { 0.0 };
+        (share * f32::from(SHADES - 1)) as u8
+            + if matches!(mark, Mark::Explored | Mark::Route) && scene.route.explored.is_some() {
+                SHADES
+            } else {
+                0
+            }
+    };
+    let mut pixels = Vec::with_capacity(scene.costs.len() * scale * scale);
+    for (costs, marks) in
+        scene.costs.chunks(scene.map.width()).zip(scene.marks.chunks(scene.map.width()))
+    {
+        let row: Vec<u8> = costs
+            .iter()
+            .zip(marks)
+            .flat_map(|cell| std::iter::repeat_n(colour(cell), scale))
+            .collect();
+        pixels.extend(row.repeat(scale));
+    }
+    pixels
+}
+
+fn palette() -> Vec<u8> {
+    let mix = |from: [u8; 3], to: [u8; 3], share: f32| {
+        [0, 1, 2].map(|channel| {
+            (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share) as u8
+        })
+    };
+    let shades =
+        (0..SHADES).map(|shade| mix(CHEAPEST, DEAREST, f32::from(shade) / f32::from(SHADES - 1)));
+    let explored = shades.clone().map(|shade| mix(shade, EXPLORED, 0.45));
+    shades.chain(explored).chain(INKS).flatten().collect()
+}
+
+struct Image {
+    pixels: Vec<u8>,
+    width: usize,
+    height: usize,
+}
+
+impl Image {
+    fn disc(&mut self, [x, y]: [i32; 2], radius: i32, ink: u8) {
+        for row in (y - radius).max(0)..(y + radius + 1).min(self.height as i32) {
+            for column in (x - radius).max(0)..(x + radius + 1).min(self.width as i32) {
+                if (column - x).pow(2) + (row - y).pow(2) <= radius * radius + radius / 2 {
+                    self.pixels[row as usize * self.width + column as usize] = ink;
+                }
+            }
+        }
+    }
+}

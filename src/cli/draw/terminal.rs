@@ -1,0 +1,176 @@
+//! A route in characters: cell for cell in a pipe, and fitted to the window in a terminal.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use console::{Style, Term};
+
+use super::{Mark, Scene};
+use crate::core::{Cell, Point};
+
+/// Cells kept around the route when the map is cropped to it.
+const MARGIN: usize = 6;
+
+/// Lines of the window left for the words around the drawing.
+const SPARE_LINES: usize = 5;
+
+/// A part of the map, and how many of its cells across and down one character stands for.
+struct Window {
+    columns: Range<usize>,
+    rows: Range<usize>,
+    scale: [usize; 2],
+}
+
+pub(in crate::cli) fn text(scene: &Scene) -> String {
+    let room = Term::stdout()
+        .size_checked()
+        .map(|(lines, columns)| [columns.into(), usize::from(lines).saturating_sub(SPARE_LINES)]);
+    draw(scene, &window(scene, room))
+}
+
+fn window(scene: &Scene, room: Option<[usize; 2]>) -> Window {
+    let sides = [scene.map.width(), scene.map.height()];
+    let whole = Window { columns: 0..sides[0], rows: 0..sides[1], scale: [1, 1] };
+    let Some(room) = room.map(|room| room.map(|length| length.max(16))) else { return whole };
+    // A terminal scrolls, so a map that is narrow enough is worth a few screens at full size.
+    if sides[0] <= room[0] && sides[1] <= room[1] * 3 {
+        return whole;
+    }
+    let around = |axis: usize| {
+        let values = scene
+            .route
+            .path
+            .iter()
+            .chain(&scene.ends)
+            .map(|point| [point.x, point.y][axis] as usize);
+        values.clone().min().unwrap_or(0).saturating_sub(MARGIN)
+            ..(values.max().unwrap_or(0) + MARGIN + 1).min(sides[axis])
+    };
+    let wanted = [around(0), around(1)];
+    let scale = if wanted[0].len() <= room[0] && wanted[1].len() <= room[1] {
+        [1, 1]
+    } else {
+        // A character is about twice as tall as it is wide.
+        let across = wanted[0].len().div_ceil(room[0]).max(wanted[1].len().div_ceil(room[1] * 2));
+        [across, across * 2]
+    };
+    let [columns, rows] = [0, 1].map(|axis| {
+        let length = (room[axis] * scale[axis]).min(sides[axis]);
+        let first = wanted[axis]
+            .start
+            .saturating_sub((length - wanted[axis].len()) / 2)
+            .min(sides[axis] - length);
+        first..first + length
+    });
+    Window { columns, rows, scale }
+}
+
+fn draw(scene: &Scene, window: &Window) -> String {
+    let Window { columns, rows, scale: [across, down] } = window;
+    let mut out = String::new();
+    for top in rows.clone().step_by(*down) {
+        let block = |left: usize| {
+            glyph(scene, left..columns.end.min(left + across), top..rows.end.min(top + down))
+        };
+        let glyphs: Vec<(char, Paint)> = columns.clone().step_by(*across).map(block).collect();
+        for run in glyphs.chunk_by(|a, b| a.1 == b.1) {
+            let _ = write!(
+                out,
+                "{}",
+                run[0].1.style().apply_to(run.iter().map(|glyph| glyph.0).collect::<String>())
+            );
+        }
+        out.push('\n');
+    }
+    if columns.len() * rows.len() < scene.costs.len() || window.scale != [1, 1] {
+        let (right, bottom) = (columns.end - 1, rows.end - 1);
+        let _ = writeln!(
+            out,
+            "[{}, {}] to [{right}, {bottom}], {across} × {down} cells a character",
+            columns.start, rows.start
+        );
+    }
+    out
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Paint {
+    Wall,
+    Ground,
+    Terrain,
+    Explored,
+    Route,
+    End,
+}
+
+impl Paint {
+    fn style(self) -> Style {
+        let plain = Style::new();
+        match self {
+            Self::Wall => plain,
+            Self::Ground => plain.dim(),
+            Self::Terrain => plain.green(),
+            Self::Explored => plain.blue(),
+            Self::Route => plain.yellow().bold(),
+            Self::End => plain.yellow().bold().reverse(),
+        }
+    }
+}
+
+fn glyph(scene: &Scene, columns: Range<usize>, rows: Range<usize>) -> (char, Paint) {
+    let cells = rows.clone().flat_map(|y| columns.clone().map(move |x| y * scene.map.width() + x));
+    match cells.clone().map(|cell| scene.marks[cell]).max().unwrap_or(Mark::None) {
+        Mark::Start => return ('S', Paint::End),
+        Mark::Goal => return ('G', Paint::End),
+        Mark::Route => return ('*', Paint::Route),
+        Mark::Explored => return ('o', Paint::Explored),
+        Mark::None => {}
+    }
+    let mut free = cells.filter(|&cell| scene.costs[cell].is_finite());
+    let Some(cell) = free.next().filter(|_| (free.count() + 1) * 2 > columns.len() * rows.len())
+    else {
+        return ('#', Paint::Wall);
+    };
+    let cost = scene.costs[cell];
+    let point = Point::new((cell % scene.map.width()) as i32, (cell / scene.map.width()) as i32);
+    // A tile is drawn as itself, unless it would pass for a mark or upset the columns.
+    let is_safe = |symbol: &char| symbol.is_ascii_punctuation() && !"#*".contains(*symbol);
+    let symbol = match scene.map.parts().cells.get(point) {
+        Cell::Tile(tile) => tile.as_char().filter(is_safe),
+        Cell::Cost(_) | Cell::Blocked => None,
+    };
+    match symbol {
+        Some('.') | None if cost == 1.0 => ('.', Paint::Ground),
+        Some(symbol) => (symbol, Paint::Terrain),
+        None => (char::from_digit(cost.round().min(9.0) as u32, 10).unwrap_or('9'), Paint::Terrain),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::{Map, Movement, RouteRequest};
+
+    #[test]
+    fn a_drawing_fits_the_window_and_shows_both_ends() {
+        let map = Map::from_rows(&vec![".".repeat(300); 200], &[], Movement::default()).unwrap();
+        for (start, goal) in [
+            ([0, 0], [299, 199]),
+            ([290, 190], [299, 199]),
+            ([5, 0], [5, 199]),
+            ([0, 70], [79, 70]),
+        ] {
+            let [start, goal] = [start, goal].map(|[x, y]| Point::new(x, y));
+            let route = map.route(&RouteRequest::new(start, goal)).unwrap();
+            let scene = Scene::new(&map, None, start, goal, &route).unwrap();
+            let drawing = console::strip_ansi_codes(&draw(&scene, &window(&scene, Some([80, 24]))))
+                .into_owned();
+            assert!(
+                drawing.lines().count() <= 25
+                    && drawing.lines().all(|line| line.chars().count() <= 80),
+                "{drawing}"
+            );
+            assert!(drawing.contains('S') && drawing.contains('G'), "{drawing}");
+        }
+    }
+}

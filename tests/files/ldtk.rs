@@ -1,0 +1,72 @@
+//! LDtk projects.
+
+use serde_json::{Value, json};
+
+use crate::harness::Server;
+
+fn grid(name: &str, cells: [u8; 3]) -> Value {
+    json!({"__identifier": name, "__type": "IntGrid", "__cWid": 3, "__cHei": 1, "intGridCsv": cells})
+}
+
+fn level(name: &str, layers: &[Value]) -> Value {
+    json!({"identifier": name, "layerInstances": layers})
+}
+
+fn project(levels: &[Value]) -> String {
+    let values = json!([{"value": 1, "identifier": "wall"}, {"value": 2, "identifier": "ladder"}]);
+    json!({"defs": {"layers": [{"identifier": "Collisions", "intGridValues": values}]}, "levels": levels}).to_string()
+}
+
+#[test]
+fn every_value_blocks_until_terrain_prices_it() {
+    let server = Server::start();
+    let file =
+        project(&[level("Cave", &[grid("Light", [1, 1, 1]), grid("Collisions", [0, 1, 2])])]);
+    let read = server.reads(&file, &[], ".##");
+    assert!(read["notes"][0].as_str().unwrap().contains("2 (\"ladder\")"), "{read}");
+    assert_eq!([&read["level"], &read["layers"][0]], ["Cave", "Collisions"]);
+    server.reads(&file, &[("terrain", r#"{"2": 3}"#)], ".#(3)");
+    server.reads(&file, &[("values", "costs")], "#.(2)");
+    server.reads(&file, &[("layer", "light")], "###");
+}
+
+#[test]
+fn levels_and_layers_are_listed_where_there_is_a_choice() {
+    let server = Server::start();
+    let file = project(&[
+        level("Same", &[grid("Collisions", [0, 1, 0]), grid("Collisions_old", [0, 2, 0])]),
+        level("Differ", &[grid("Collisions", [0, 1, 0]), grid("Enemy_collisions", [1, 1, 0])]),
+        level("Unnamed", &[grid("IntGrid", [0, 1, 0])]),
+    ]);
+    server.refuses(&file, &[], "invalid_map", r#"`level`: "Same", "Differ", "Unnamed""#);
+    server.reads(&file, &[("level", "same")], ".#.");
+    server.refuses(
+        &file,
+        &[("level", "Differ")],
+        "invalid_map",
+        r#"`layer`: "Collisions", "Enemy_collisions""#,
+    );
+    server.refuses(&file, &[("level", "Unnamed")], "invalid_map", r#"`layer`: "IntGrid""#);
+}
+
+#[test]
+fn a_level_may_be_in_a_world_or_in_a_file_of_its_own() {
+    let server = Server::start();
+    let cave = level("Cave", &[grid("Collisions", [1, 0, 0])]);
+    server.reads(
+        json!({"levels": [], "worlds": [{"identifier": "Under", "levels": [cave]}]}).to_string(),
+        &[("level", "Cave")],
+        "#..",
+    );
+    server.reads(cave.to_string(), &[], "#..");
+
+    let file = project(&[
+        json!({"identifier": "Cave", "externalRelPath": "game/Cave.ldtkl", "layerInstances": null}),
+    ]);
+    server.refuses(&file, &[], "invalid_map", "\"game/Cave.ldtkl\"");
+    let reply = server.upload_all(
+        &[("Cave.ldtkl", cave.to_string().as_bytes()), ("game.ldtk", file.as_bytes())],
+        &[],
+    );
+    assert_eq!(server.picture(&reply), "#..");
+}
