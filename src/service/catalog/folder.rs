@@ -6,12 +6,12 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::{fs, io, iter};
+use std::{fs, io};
 
 use rayon::prelude::*;
 
-use super::{Catalog, Change, Condition};
-use crate::formats::{self, Content, Limits, Options, json};
+use super::{Catalog, Change, Condition, time_to_live};
+use crate::formats::{self, Content, Format, Limits, Options, Reading, json};
 
 /// Files are read this many at a time, on all cores, and their writes share commits.
 const BATCH: usize = 32;
@@ -56,13 +56,26 @@ impl Catalog {
         limits: &Limits,
     ) -> Result<Option<Change>, Failure> {
         json::check_name(name)?;
-        if self.0.files.get(name).is_some_and(|fingerprint| is_unchanged(path, fingerprint)) {
+        let last = self.0.files.get(name);
+        let mut fingerprint = checksum(path)?;
+        if last == Some(&fingerprint) {
             return Ok(None);
         }
-        let reading = formats::read_file(path, &Options::default(), limits)?;
-        let file = Some(fingerprint(path, &reading.report.companions)?);
-        let ttl = super::time_to_live(reading.ttl_s)?;
-        Ok(Some(Change::Put { content: reading.content, ttl, file }))
+        let Reading { name: _, ttl_s, content, report } =
+            formats::read_file(path, &Options::default(), limits)?;
+        // Only reading such a file tells which companions it has now, so it never takes the shortcut above.
+        if matches!(report.format.into(), Format::Tiled | Format::Ldtk | Format::Image) {
+            fingerprint.push('+');
+            for companion in report.companions {
+                fingerprint += &checksum(&path.with_file_name(companion))?;
+            }
+        }
+        let ttl = time_to_live(ttl_s)?;
+        Ok((last != Some(&fingerprint)).then_some(Change::Put {
+            content,
+            ttl,
+            file: Some(fingerprint),
+        }))
     }
 
     async fn save(&self, files: Vec<Loaded>) {
@@ -98,12 +111,7 @@ fn report(path: &Path, cause: &impl ToString) {
 
 /// The map files at `path` with their stems. Of two with one stem, the first by file name is taken.
 fn files_by_name(path: &Path) -> io::Result<Vec<(String, PathBuf)>> {
-    let mut paths = vec![path.to_owned()];
-    if !path.is_file() {
-        paths = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
-        paths.retain(|path| path.is_file() && formats::is_map_file(path));
-        paths.sort();
-    }
+    let paths = if path.is_file() { vec![path.to_owned()] } else { formats::map_files(path)? };
     let mut files: BTreeMap<String, PathBuf> = BTreeMap::new();
     for path in paths {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -115,21 +123,9 @@ fn files_by_name(path: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     Ok(files.into_iter().collect())
 }
 
-/// A checksum of a file and its companions, then the companions' paths, one to a line.
-fn fingerprint(path: &Path, companions: &[impl AsRef<str>]) -> io::Result<String> {
-    let companions = companions.iter().map(AsRef::as_ref);
-    let mut checksum = flate2::CrcWriter::new(io::sink());
-    let mut length = 0;
-    for file in
-        iter::once(path.to_owned()).chain(companions.clone().map(|name| path.with_file_name(name)))
-    {
-        length += io::copy(&mut fs::File::open(file)?, &mut checksum)?;
-    }
-    let sum = format!("{:08x} {length}", checksum.crc().sum());
-    Ok(companions.fold(sum, |text, name| text + "\n" + name))
-}
-
-fn is_unchanged(path: &Path, last: &str) -> bool {
-    let companions: Vec<_> = last.lines().skip(1).collect();
-    fingerprint(path, &companions).is_ok_and(|now| now == last)
+/// A file's CRC-32 and length. Times would not do: a checkout or an image build renews them all.
+fn checksum(path: &Path) -> io::Result<String> {
+    let mut sum = flate2::CrcWriter::new(io::sink());
+    let length = io::copy(&mut fs::File::open(path)?, &mut sum)?;
+    Ok(format!("{:08x}:{length};", sum.crc().sum()))
 }
