@@ -9,6 +9,8 @@ mod memory;
 mod record;
 mod replay;
 mod sqlite;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

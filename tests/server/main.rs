@@ -6,6 +6,7 @@ mod conventions;
 mod harness;
 mod known_faults;
 mod load;
+mod maps;
 mod openapi;
 mod process;
 mod queries;

@@ -5,6 +5,8 @@
 
 mod allowance;
 mod schedule;
+#[cfg(test)]
+mod tests;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

@@ -4,6 +4,8 @@ mod change;
 mod error;
 mod folder;
 mod lanes;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -23,6 +25,8 @@ use crate::store::{self, Head, Lifetime, Opened, Store, StoredMap};
 
 /// How often expired maps are cleared away. They are hidden from the moment that they expire.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
+/// Expired maps are deleted this many at a time, which leaves room in the queue for other writes.
+const SWEEP_BATCH: usize = 64;
 
 /// What an operator sets with flags.
 #[derive(Clone)]
@@ -198,16 +202,14 @@ impl Catalog {
 async fn sweep(catalog: Weak<Shared>) {
     while let Some(catalog) = catalog.upgrade().map(Catalog) {
         let expired = catalog.0.entries.iter().filter(|entry| !entry.is_live());
-        let names: Vec<_> =
-            expired.map(|entry| entry.key().clone()).take(lanes::MAX_WAITING / 4).collect();
-        let deletes: Vec<_> = names
-            .iter()
-            .map(|name| catalog.write(name, Change::Expire, Condition::default()))
-            .collect();
-        drop(catalog);
-        for delete in deletes {
-            let _ = delete.await;
+        let names: Vec<_> = expired.map(|entry| entry.key().clone()).collect();
+        for batch in names.chunks(SWEEP_BATCH) {
+            let expire = |name: &String| catalog.write(name, Change::Expire, Condition::default());
+            for delete in Vec::from_iter(batch.iter().map(expire)) {
+                let _ = delete.await;
+            }
         }
+        drop(catalog);
         tokio::time::sleep(SWEEP_INTERVAL).await;
     }
 }

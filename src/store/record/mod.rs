@@ -5,6 +5,8 @@
 
 mod bytes;
 mod cells;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

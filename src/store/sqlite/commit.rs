@@ -29,7 +29,7 @@ pub(super) fn group(connection: &mut Connection, writes: &[Prepared]) -> Vec<Out
     if error.sqlite_error_code() == Some(ErrorCode::SystemIoFailure) {
         let _ = connection.pragma_update(None, "user_version", FORMAT_VERSION);
     }
-    // A checkpoint lets the log start over in the space that it has, so that a delete fits on a full disk.
+    // A checkpoint lets the log start over in the space that it has, which gives a delete room on a full disk.
     let _ = connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
     if writes.len() > 1 && error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) {
         // One large upload that does not fit must not take small patches down with it.

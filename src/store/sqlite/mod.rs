@@ -2,6 +2,8 @@
 
 mod commit;
 mod open;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::thread;

@@ -1,0 +1,77 @@
+//! The promise that every release opens what earlier ones stored.
+//!
+//! The files in tests/fixtures/store are never written again. A release that adds to the stored form adds a
+//! file, with a test of its own.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{Maps, version};
+use crate::asking::merged;
+use crate::harness::Server;
+
+/// The content of `maps/loaded.json` when format-1.db was made; that map was then edited.
+const LOADED_FILE: &str = r#"{"rows": ["..."]}"#;
+
+fn keep() -> Value {
+    json!({
+        "rows": ["..#.", ".~é.", "D..7"],
+        "terrain": {"~": 3.0, "é": 0.25, "D": null, "7": 7.0},
+        "movement": {"diagonal": "one_side_free", "diagonal_cost": 1.4},
+        "profiles": {
+            "boat": {"terrain": {"default": null, "~": 1.0}, "movement": {"diagonal": "never"}},
+            "tank": {"size": 2, "movement": {"diagonal_cost": 2.0}}
+        }
+    })
+}
+
+fn tiles() -> Value {
+    json!({"grid": [[0, 1, 70000], [-5, 0, 0]], "terrain": {"default": 2.0, "1": null}, "movement": {"diagonal": "always"}})
+}
+
+/// More kinds of cell than the palette holds, and then some of them again.
+fn slopes() -> Value {
+    let cost = |index: u32| (index % 97 != 0).then(|| 1.0 + f64::from(index % 4300) / 8.0);
+    json!({"costs": Vec::from_iter((0..30).map(|y| Vec::from_iter((0..150).map(|x| cost(y * 150 + x)))))})
+}
+
+#[test]
+fn format_1_opens_with_every_map_as_it_was_and_takes_writes() {
+    let home = TempDir::new().unwrap();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store/format-1.db");
+    fs::write(home.path().join("gridroute.db"), fs::read(fixture).unwrap()).unwrap();
+    fs::create_dir(home.path().join("maps")).unwrap();
+    fs::write(home.path().join("maps/loaded.json"), LOADED_FILE).unwrap();
+    let server = Server::in_folder(home.path(), &[]);
+
+    let repriced = json!({"~": 3.0, "é": 0.25, "D": 2.0, "7": 7.0});
+    let edited = json!([{"rect": [0, 0, 2, 1], "cost": 2.5}, {"at": [3, 1], "blocked": true}]);
+    let expected = [
+        (
+            "keep",
+            3,
+            merged(&keep(), json!({"rows": ["..#.", ".~é.", "D#.7"], "terrain": repriced})),
+        ),
+        ("loaded", 2, json!({"rows": [".#."]})),
+        ("match", 2, merged(&keep(), json!({"rows": ["..#.", ".~é.", "D#.7"], "edits": edited}))),
+        ("orphan", 1, tiles()),
+        ("slopes", 1, slopes()),
+    ];
+    assert_eq!(server.names(), expected.each_ref().map(|(name, ..)| *name));
+    let fresh = Server::start();
+    for (name, stored_version, document) in expected {
+        fresh.create(name, document);
+        assert_eq!(server.document(name), fresh.document(name), "{name}");
+        assert_eq!(version(&server.summary(name)), stored_version, "{name}");
+    }
+    assert_eq!(server.summary("match")["ttl_s"], 1e9);
+    assert_eq!(version(&server.create("tiles", tiles())), 3, "a deleted map had version 2");
+
+    server.set_tile("match", [2, 2], '#');
+    let written = server.document("match");
+    server.kill();
+    assert_eq!(Server::in_folder(home.path(), &[]).document("match"), written);
+}
