@@ -15,6 +15,9 @@ pub struct Point {
 }
 
 impl Point {
+    /// No cell: among a route's turns, it stands between the two ends of a link.
+    pub(crate) const HOP: Self = Self::new(-1, -1);
+
     /// The cell in column `x` and row `y` of the first floor.
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y, z: 0 }
@@ -137,7 +140,8 @@ impl From<Point> for Rect {
 
 impl fmt::Display for Rect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}, {}, {}, {}]", self.x, self.y, self.width, self.height)
+        let floor = if self.z == 0 { String::new() } else { format!(", {}", self.z) };
+        write!(f, "[{}, {}, {}, {}{floor}]", self.x, self.y, self.width, self.height)
     }
 }
 

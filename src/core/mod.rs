@@ -6,6 +6,7 @@ mod grid;
 mod ground;
 mod index;
 mod interrupt;
+mod layout;
 mod map;
 mod movement;
 mod query;
@@ -15,6 +16,7 @@ mod scratch;
 mod search;
 #[cfg(test)]
 mod tests;
+mod topology;
 
 pub use error::{Error, ErrorKind};
 pub use geometry::Point;
@@ -25,13 +27,16 @@ pub use route::{Algorithm, Output, Route, RouteRequest, Status};
 pub(crate) use geometry::{Direction, Directions, Rect};
 pub(crate) use index::{IndexBudget, IndexJob, IndexReport, Refusal};
 pub(crate) use interrupt::Interrupt;
+pub(crate) use layout::Layout;
 pub(crate) use map::{
     Agent, Avoid, Cell, Cells, Edit, Form, MapParts, Patch, Price, Profile, Terrain, Tile,
     check_cost,
 };
+pub(crate) use map::{Edge, Link, PassageChanges, Space};
 pub(crate) use movement::Steps;
 pub(crate) use query::{
     FieldOfView, FieldOfViewRequest, FlowField, FlowFieldRequest, MatrixRequest, PathCheck,
     PathCheckRequest, Range, RangeRequest, SightRequest,
 };
 pub(crate) use route::{Goal, Heuristic};
+pub(crate) use topology::Topology;

@@ -84,6 +84,12 @@ pub(crate) struct Steps {
 }
 
 impl Steps {
+    /// The steps between hexagons, which all cost the same.
+    #[inline]
+    pub fn flat(self) -> Self {
+        Self { diagonal: self.straight, ..self }
+    }
+
     #[inline]
     pub fn of(self, diagonal: bool) -> f64 {
         [self.straight, self.diagonal][usize::from(diagonal)]

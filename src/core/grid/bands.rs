@@ -31,9 +31,13 @@ impl<T: Copy + PartialEq> Bands<T> {
     /// Writes `values` into row `y` from column `x` on. Writing what is there keeps the band shared.
     pub fn write(&mut self, x: usize, y: usize, values: &[T]) {
         if self.row(y)[x..][..values.len()] != *values {
-            let band = Arc::make_mut(&mut self.bands[y / ROWS_PER_BAND]);
-            band[y % ROWS_PER_BAND * self.row_length + x..][..values.len()].copy_from_slice(values);
+            self.row_mut(y)[x..][..values.len()].copy_from_slice(values);
         }
+    }
+
+    pub fn row_mut(&mut self, y: usize) -> &mut [T] {
+        let band = Arc::make_mut(&mut self.bands[y / ROWS_PER_BAND]);
+        &mut band[y % ROWS_PER_BAND * self.row_length..][..self.row_length]
     }
 
     pub fn shares_row(&self, other: &Self, y: usize) -> bool {

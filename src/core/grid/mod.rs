@@ -4,10 +4,13 @@ mod bands;
 mod bits;
 mod costs;
 mod moves;
+mod passages;
 mod regions;
+mod steps;
 mod stops;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use bands::Bands;
 use bits::Bits;
@@ -16,15 +19,19 @@ use regions::Regions;
 
 pub(crate) use bits::Node;
 pub(crate) use moves::{ALL_FREE, MoveTable, NO_ARRIVAL};
+pub(crate) use passages::{Hop, Passages};
+pub(crate) use steps::passes_corner;
 pub(crate) use stops::Stops;
 
-use super::{Diagonal, Direction, Movement, Point, Rect, Steps};
+use super::{Diagonal, Direction, Layout, Movement, Point, Rect, Steps};
 
 /// Which positions are free and what they cost, with all that is derived from that.
 ///
 /// Nothing that a search can observe depends on the edits that led to a grid, so replicas agree.
 #[derive(Clone, Debug)]
 pub(crate) struct Grid {
+    layout: Layout,
+    passages: Option<Arc<Passages>>,
     bits: Bits,
     costs: Costs,
     movement: Movement,
@@ -37,8 +44,14 @@ pub(crate) struct Grid {
 
 impl Grid {
     /// A grid with no free cell, to be painted.
-    pub fn blocked(width: usize, height: usize, movement: Movement) -> Self {
+    pub fn new(layout: Layout, movement: Movement) -> Self {
+        let (width, height) = (layout.width as usize, layout.sheet_height() as usize);
+        // Hexagons have no corners to cut, and all their steps are equally long.
+        let between_hexagons = Movement { diagonal: Diagonal::Always, diagonal_cost: 1.0 };
+        let movement = if layout.topology.is_hex() { between_hexagons } else { movement };
         Self {
+            layout,
+            passages: None,
             bits: Bits::blocked(width, height),
             costs: Costs::blank(width, height),
             movement,
@@ -48,6 +61,23 @@ impl Grid {
             stops: Stops::blocked(width, height),
             regions: Regions::blocked(width, height),
         }
+    }
+
+    /// One square floor with no free cell.
+    #[cfg(test)]
+    pub fn blocked(width: usize, height: usize, movement: Movement) -> Self {
+        let topology = super::Topology::Square;
+        Self::new(
+            Layout { width: width as i32, height: height as i32, floors: 1, topology },
+            movement,
+        )
+    }
+
+    /// This grid with other links and barriers.
+    pub fn with_passages(mut self, passages: Option<Passages>) -> Self {
+        self.passages = passages.map(Arc::new);
+        self.refresh(&[]);
+        self
     }
 
     /// A grid in which each cell costs what `cost` says; infinity is blocked.
@@ -109,9 +139,25 @@ impl Grid {
         for &block in &nearby {
             self.stops.refresh(&self.bits, self.movement.diagonal, block);
         }
-        // Under the other rules a diagonal step has a free side cell, so it connects nothing new.
-        let slant = if self.movement.diagonal == Diagonal::Always { !0 } else { 0 };
-        self.regions.refresh(&self.bits, [[slant; 2]; 2], changed_blocks, &nearby);
+        // Under any rule but `Always` a diagonal step has a free side cell, so it connects nothing new.
+        let slants = [0, 1].map(|y| {
+            [Direction::SouthWest, Direction::SouthEast].map(|slant| {
+                let touches = |x| {
+                    let is_neighbour =
+                        self.layout.topology.neighbours(Point::new(x, y)) & slant.bit() != 0;
+                    is_neighbour && self.movement.diagonal == Diagonal::Always
+                };
+                (0..64).filter(|&x| touches(x)).map(|x| 1 << x).sum()
+            })
+        });
+        self.regions.refresh(&self.bits, slants, changed_blocks, &nearby);
+        let links = Vec::from_iter(self.hops().map(|hop| [hop.from, hop.to]));
+        self.regions.unite(&self.bits, &links);
+    }
+
+    #[inline]
+    pub fn layout(&self) -> Layout {
+        self.layout
     }
 
     #[inline]
@@ -186,12 +232,6 @@ impl Grid {
         self.bits.neighbourhood(node)
     }
 
-    /// The legal steps from `node`, as a bit for each [`Direction`].
-    #[inline]
-    pub fn moves(&self, node: Node) -> u8 {
-        MoveTable::of(self.movement.diagonal).legal(self.neighbourhood(node))
-    }
-
     #[inline]
     pub fn stops(&self) -> &Stops {
         &self.stops
@@ -241,7 +281,7 @@ impl Grid {
         self.costs.is_even_around(point)
     }
 
-    /// Whether a route joins two free cells.
+    /// False only if no route joins two free cells. Barriers and one-way links may still part them.
     #[inline]
     pub fn connected(&self, a: Point, b: Point) -> bool {
         self.regions.region(&self.bits, a) == self.regions.region(&self.bits, b)
@@ -272,5 +312,6 @@ impl Grid {
             + self.range_of_row.bytes()
             + self.stops.bytes()
             + self.regions.bytes()
+            + self.passages.as_deref().map_or(0, Passages::bytes)
     }
 }

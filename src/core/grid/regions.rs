@@ -55,11 +55,16 @@ impl Regions {
     /// The region of a free cell.
     #[inline]
     pub fn region(&self, bits: &Bits, point: Point) -> u32 {
-        let (block, patch) = self.patch(bits, point);
-        self.region_of_patch[self.first_patch_of_block[block] as usize + usize::from(patch)]
+        self.region_of_patch[self.patch_number(bits, point) as usize]
     }
 
-    /// Catches up with `bits`, given the blocks that `changed`, and those with their neighbours.
+    #[inline]
+    fn patch_number(&self, bits: &Bits, point: Point) -> u32 {
+        let (block, patch) = self.patch(bits, point);
+        self.first_patch_of_block[block] + u32::from(patch)
+    }
+
+    /// Labels patches and seams anew, given the blocks that `changed`, and those with their neighbours.
     pub fn refresh(&mut self, bits: &Bits, slants: Slants, changed: &[Point], nearby: &[Point]) {
         for &block in changed {
             let rows = std::array::from_fn(|row| bits.word(block.x, block.y * BLOCK + row as i32));
@@ -70,6 +75,10 @@ impl Regions {
             let index = self.index(block);
             self.seams[index] = self.find_seams(bits, slants, block).into();
         }
+    }
+
+    /// Unites the patches across the seams, and across `links` between free cells.
+    pub fn unite(&mut self, bits: &Bits, links: &[[Point; 2]]) {
         let mut patches = 0;
         self.first_patch_of_block.clear();
         for block in &self.blocks {
@@ -82,6 +91,10 @@ impl Regions {
                 let other_first = self.first_patch_of_block[seam.other_block as usize];
                 sets.join(first + u32::from(seam.patch), other_first + u32::from(seam.other_patch));
             }
+        }
+        for link in links {
+            let [one, other] = link.map(|end| self.patch_number(bits, end));
+            sets.join(one, other);
         }
         self.region_of_patch = sets.into_labels().0.into();
     }

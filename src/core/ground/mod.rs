@@ -17,7 +17,7 @@ pub(crate) struct Ground<'a> {
 }
 
 impl<'a> Ground<'a> {
-    /// The ground for an agent that sees `map` as `view` and stands at `start`, if anywhere.
+    /// The ground for an agent that sees `map` as `view` and stands at `start` on the sheet, if anywhere.
     #[inline]
     pub fn new(
         map: &'a Map,
@@ -76,17 +76,10 @@ impl<'a> Ground<'a> {
         self.cost(to) * [1.0, self.grid.movement().diagonal_cost][usize::from(diagonal)]
     }
 
-    /// Whether the step from a free cell to its neighbour `to` is legal.
+    /// Whether the step from a free cell to one of the eight around it is legal.
     #[inline]
     pub fn allows_step(&self, from: Point, to: Point) -> bool {
-        let sides_allow = || {
-            let rule = self.grid.movement().diagonal;
-            rule.allows(
-                self.is_free(Point::new(to.x, from.y)),
-                self.is_free(Point::new(from.x, to.y)),
-            )
-        };
-        self.is_free(to) && (from.x == to.x || from.y == to.y || sides_allow())
+        self.grid.allows_step(from, to, |cell| self.is_free(cell))
     }
 
     /// The legal steps from a free cell, as a bit for each [`Direction`].
@@ -95,5 +88,15 @@ impl<'a> Ground<'a> {
             .into_iter()
             .filter(|&direction| self.allows_step(from, from.step(direction)));
         legal.map(Direction::bit).sum()
+    }
+
+    /// The directions from which a legal step leads to a free cell, as a bit for each.
+    pub fn moves_back(&self, to: Point) -> u8 {
+        let is_legal = |from| self.is_free(from) && self.allows_step(from, to);
+        Direction::ALL
+            .into_iter()
+            .filter(|&direction| is_legal(to.step(direction)))
+            .map(Direction::bit)
+            .sum()
     }
 }

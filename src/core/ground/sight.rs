@@ -1,36 +1,77 @@
 //! The exact, symmetric test of a segment between two cell centres.
 
 use super::Ground;
+use crate::core::grid::passes_corner;
 use crate::core::{Diagonal, Point};
 
+/// What travels along a segment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Traveller {
+    /// Stopped by any barrier in its way.
+    Agent,
+    /// Stopped by thin walls, but not by one-way ledges.
+    Light,
+    /// Light that need only fall on the last cell, which may be blocked.
+    Glance,
+}
+
 impl Ground<'_> {
-    /// The first cell that hides `to` from `from`, which may be either of them.
+    /// The first cell that is blocked, or is behind a wall, on the way from `from` to `to`.
     pub fn obstacle(&self, from: Point, to: Point) -> Option<Point> {
-        self.cross(from, to, |_, _| {}).err()
+        self.look(from, to, Traveller::Light).err()
     }
 
-    /// Whether no other cell hides `to`, which may itself be blocked.
+    /// Whether nothing else hides `to`, which may itself be blocked.
     pub fn can_see(&self, from: Point, to: Point) -> bool {
-        self.obstacle(from, to).is_none_or(|obstacle| obstacle == to)
+        self.look(from, to, Traveller::Glance).is_ok()
     }
 
-    /// Each cell's cost times the segment's length inside it, or `None` if the segment is not clear.
+    /// Each square's cost times the segment's length inside it, or `None` if the segment is not clear.
     pub fn segment_cost(&self, from: Point, to: Point) -> Option<f64> {
         let mut mean_cost = 0.0;
         match self.even_cost() {
-            Some(cost) => self.cross(from, to, |_, _| mean_cost = cost),
-            None => self.cross(from, to, |cell, share| mean_cost += share * self.cost(cell)),
+            Some(cost) => self.cross(from, to, Traveller::Agent, |_, _| mean_cost = cost),
+            None => self.cross(from, to, Traveller::Agent, |cell, share| {
+                mean_cost += share * self.cost(cell)
+            }),
         }
         .ok()?;
         Some(mean_cost * from.distance(to))
     }
 
-    /// Visits the cells that the segment enters, each with its share of the length, up to an obstacle.
+    fn look(&self, from: Point, to: Point, light: Traveller) -> Result<(), Point> {
+        let layout = self.grid.layout();
+        if !self.is_free(from) {
+            Err(from)
+        } else if !layout.share_a_floor(from, to) {
+            Err(to)
+        } else if layout.topology.is_hex() {
+            let enters =
+                |here, next| self.lets_in(next, to, light) && !self.stops(light, here, next);
+            self.follow_hex_line(from, to, enters, |_| {})
+        } else {
+            self.cross(from, to, light, |_, _| {})
+        }
+    }
+
+    #[inline]
+    fn lets_in(&self, cell: Point, last: Point, traveller: Traveller) -> bool {
+        self.is_free(cell) || traveller == Traveller::Glance && cell == last
+    }
+
+    /// Whether a barrier stops the traveller between two side-by-side cells.
+    #[inline]
+    fn stops(&self, traveller: Traveller, from: Point, to: Point) -> bool {
+        self.grid.bars(from, to) && (traveller == Traveller::Agent || self.grid.bars(to, from))
+    }
+
+    /// Visits the squares that the segment enters, each with its share of the length, up to an obstacle.
     #[inline]
     fn cross(
         &self,
         from: Point,
         to: Point,
+        traveller: Traveller,
         mut visit: impl FnMut(Point, f64),
     ) -> Result<(), Point> {
         let (dx, dy) = ((to.x - from.x).signum(), (to.y - from.y).signum());
@@ -43,7 +84,7 @@ impl Ground<'_> {
         let (mut cell, mut entered) = (from, 0);
         let share_a_unit = 1.0 / end as f64;
         loop {
-            if !self.is_free(cell) {
+            if !self.lets_in(cell, to, traveller) {
                 return Err(cell);
             }
             let left = next_column.min(next_row).min(end);
@@ -51,30 +92,35 @@ impl Ground<'_> {
             if left == end {
                 return Ok(());
             }
-            entered = left;
+            let next = cell.offset(
+                if next_column == left { dx } else { 0 },
+                if next_row == left { dy } else { 0 },
+            );
             if next_column == next_row {
-                self.pass_corner([cell.offset(dx, 0), cell.offset(0, dy)])?;
+                self.pass_corner(cell, next, traveller)?;
+            } else if self.stops(traveller, cell, next) {
+                return Err(next);
             }
-            if next_column == left {
-                cell.x += dx;
-                next_column += 2 * rows;
-            }
-            if next_row == left {
-                cell.y += dy;
-                next_row += 2 * columns;
-            }
+            next_column += if next_column == left { 2 * rows } else { 0 };
+            next_row += if next_row == left { 2 * columns } else { 0 };
+            (cell, entered) = (next, left);
         }
     }
 
-    fn pass_corner(&self, sides: [Point; 2]) -> Result<(), Point> {
+    fn pass_corner(&self, from: Point, to: Point, traveller: Traveller) -> Result<(), Point> {
         let rule = match self.grid.movement().diagonal {
             Diagonal::Never => Diagonal::NoCornerCutting,
             rule => rule,
         };
-        match sides.map(|side| self.is_free(side)) {
-            [first, second] if rule.allows(first, second) => Ok(()),
-            [false, false] => Err(sides[0].min(sides[1])),
-            [first, _] => Err(sides[usize::from(first)]),
+        if passes_corner(
+            rule,
+            [from, to],
+            |side| self.is_free(side),
+            |a, b| self.stops(traveller, a, b),
+        ) {
+            return Ok(());
         }
+        let sides = [Point::new(to.x, from.y), Point::new(from.x, to.y)];
+        Err(sides.into_iter().filter(|&side| !self.is_free(side)).min().unwrap_or(to))
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::core::error::check_count;
 use crate::core::map::{Cells, Rules};
-use crate::core::{Avoid, Error, Map, Point, Rect};
+use crate::core::{Avoid, Error, Layout, Map, Point, Rect};
 
 /// The most items in `avoid`.
 const MAX_AVOIDED: usize = 10_000;
@@ -28,6 +28,7 @@ struct Listing {
 pub(super) struct Zones<'a> {
     cells: &'a Cells,
     rules: &'a Rules,
+    layout: Layout,
     /// A square's side is 2 to this power.
     coarseness: u32,
     first_of_square: FxHashMap<(i32, i32), u32>,
@@ -46,8 +47,8 @@ impl<'a> Zones<'a> {
         let size = rules.size as i32;
         let mut zones = Vec::with_capacity(avoid.len());
         for (index, &Avoid { area, extra_cost }) in avoid.iter().enumerate() {
-            map.check_area(area)
-                .and_then(|()| check_extra_cost(extra_cost))
+            let area = check_extra_cost(extra_cost)
+                .and_then(|()| map.locate_area(area))
                 .map_err(|error| error.under(&format!("/avoid/{index}")))?;
             match extra_cost {
                 Some(extra_cost) => zones.push(Zone { cells: area, extra_cost }),
@@ -82,7 +83,14 @@ impl<'a> Zones<'a> {
                 listings.push(Listing { zone, next });
             }
         }
-        Ok(Self { cells: &map.parts().cells, rules, coarseness, first_of_square, listings })
+        Ok(Self {
+            cells: &map.parts().cells,
+            rules,
+            layout: map.layout(),
+            coarseness,
+            first_of_square,
+            listings,
+        })
     }
 
     /// Whether a zone overlaps an agent at `position` or at one of its neighbours.
@@ -110,10 +118,11 @@ impl<'a> Zones<'a> {
             return base + extra(position);
         }
         let zoned = Rect::around(under().map(|zone| zone.cells.intersection(footprint)));
-        zoned
-            .points()
-            .map(|cell| self.rules.terrain.cost(self.cells.get(cell)) + extra(cell))
-            .fold(base, f64::max)
+        let price = |cell: Point| {
+            let row = self.layout.cell_row(cell.y as usize).unwrap_or(0);
+            self.rules.terrain.cost(self.cells.get(Point::new(cell.x, row as i32)))
+        };
+        zoned.points().map(|cell| price(cell) + extra(cell)).fold(base, f64::max)
     }
 
     #[inline]

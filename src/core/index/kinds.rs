@@ -53,9 +53,12 @@ impl Index {
             |_| CornerIndex::build(&grid, &meter()).map(|index| Kind::Corners(Box::new(index)));
         let hierarchy =
             |_| Hierarchy::build(&grid, &meter()).map(|index| Kind::Hierarchy(Box::new(index)));
-        let kind = (grid.even_cost().map_or(Err(Refusal::TooMuchWork), corners))
-            .or_else(hierarchy)
-            .or_else(|_| Landmarks::build(&grid, &meter()).map(Kind::Landmarks))?;
+        let kind = (grid
+            .even_cost()
+            .filter(|_| grid.is_simple())
+            .map_or(Err(Refusal::TooMuchWork), corners))
+        .or_else(|refusal| if grid.is_simple() { hierarchy(refusal) } else { Err(refusal) })
+        .or_else(|_| Landmarks::build(&grid, &meter()).map(Kind::Landmarks))?;
         Ok(Self { grid, kind, build_time: began.elapsed() })
     }
 

@@ -26,7 +26,7 @@ struct Table {
 /// Lower bounds by the triangle inequality (Goldberg and Harrelson, "Computing the Shortest Path:
 /// A* Search Meets Graph Theory", 2005), from as many tables as the budget allows.
 ///
-/// The landmarks lie in the largest region. Elsewhere the bound is the one over open ground.
+/// The landmarks lie in the largest region. Elsewhere the bound is the one over open ground, or 0 with links.
 #[derive(Debug, PartialEq)]
 pub(super) struct Landmarks {
     tables: Vec<Table>,
@@ -53,7 +53,7 @@ impl Landmarks {
             return Ok(Self { distances: Vec::new(), ..landmarks });
         };
         let mut landmark = flood(grid, seed, Toll::Entered, &mut searcher, meter)?;
-        let symmetric = grid.even_cost().is_some();
+        let symmetric = grid.is_symmetric();
         for table in 0..count {
             let backward = !symmetric && table % 2 == 1;
             let farthest = flood(
@@ -92,7 +92,8 @@ impl Landmarks {
             let cell = point.y as usize * grid.width() as usize + point.x as usize;
             &self.distances[cell * self.tables.len()..][..self.tables.len()]
         };
-        let mut bound = Metric::tightest(grid).between(from, to);
+        let mut bound =
+            if grid.has_links() { 0.0 } else { Metric::tightest(grid).between(from, to) };
         if !row(from).iter().chain(row(to)).any(|&distance| distance == UNKNOWN) {
             for ((table, &from), &to) in self.tables.iter().zip(row(from)).zip(row(to)) {
                 let outward = i32::from(to) - i32::from(from);

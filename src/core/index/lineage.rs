@@ -94,7 +94,7 @@ impl Indexing {
     /// The state for `grid`, which differs from this one's in `rows` at most.
     pub fn after_edit(self: &Arc<Self>, grid: Grid, rows: &[usize]) -> Arc<Self> {
         let mut changes = self.grid.differences(&grid, rows.iter().copied()).peekable();
-        if changes.peek().is_none() {
+        if changes.peek().is_none() && self.grid.has_same_passages(&grid) {
             return Arc::clone(self);
         }
         let opened: Vec<(Point, f64)> = changes
@@ -164,8 +164,9 @@ impl Indexing {
         let differs_only_at_doors = |usable: Usable| {
             let rows = 0..self.grid.height() as usize;
             usable.current
-                || (usable.index.grid().differences(&self.grid, rows))
-                    .all(|(point, indexed, _)| self.doors.get(&point) == Some(&indexed))
+                || usable.index.grid().has_same_passages(&self.grid)
+                    && (usable.index.grid().differences(&self.grid, rows))
+                        .all(|(point, indexed, _)| self.doors.get(&point) == Some(&indexed))
         };
         if own.outcome.get().is_some() || self.usable().is_some_and(differs_only_at_doors) {
             return None;
@@ -193,7 +194,14 @@ impl Indexing {
     }
 
     fn fit_of(&self, index: &Index) -> Fit {
-        let mut fit = Fit::Current;
+        if !self.grid.has_no_passage_beyond(index.grid()) {
+            return Fit::Outdated;
+        }
+        let mut fit = if index.grid().has_no_passage_beyond(&self.grid) {
+            Fit::Current
+        } else {
+            Fit::LowerBound
+        };
         if !std::ptr::eq(index.grid(), &*self.grid) {
             for (_, indexed, now) in
                 index.grid().differences(&self.grid, 0..self.grid.height() as usize)

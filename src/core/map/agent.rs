@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Cell, Cells, Terrain, check_cost};
-use crate::core::{Diagonal, Error, ErrorKind, Movement, Point, Rect};
+use crate::core::{Diagonal, Error, ErrorKind, Layout, Movement, Point, Rect};
 
 /// The greatest `size` of an agent.
 pub(crate) const MAX_SIZE: u32 = 64;
@@ -60,17 +60,30 @@ impl Rules {
         Ok(Self { terrain: self.terrain.beneath(&profile.terrain), movement, size })
     }
 
-    /// A reader of rows of positions, each costing what the dearest cell under the agent costs.
+    /// A reader of the sheet's rows of positions, each costing what the dearest cell under the agent costs.
     /// It is quickest when rows are read from the top down.
     pub fn position_reader(
         &self,
         cells: &Cells,
+        layout: Layout,
     ) -> impl FnMut(usize, &mut [f64]) -> Result<(), Error> {
         let size = self.size as usize;
         let mut read_costs = cells.cost_reader(|cell| self.terrain.cost(cell));
         let mut read_checked = move |y: usize, row: &mut [f64]| {
-            read_costs(y, row);
-            check_priced(cells, y, row)
+            let Some(cell_row) = layout.cell_row(y) else {
+                row.fill(f64::INFINITY);
+                return Ok(());
+            };
+            read_costs(cell_row, row);
+            let unpriced = row.iter().position(|cost| cost.is_nan());
+            unpriced.map_or(Ok(()), |x| {
+                let cell = cells.get(Point::new(x as i32, cell_row as i32));
+                explain_unpriced(
+                    cell,
+                    layout.on_map(Point::new(x as i32, y as i32)),
+                    layout.floors > 1,
+                )
+            })
         };
         let mut widened_rows: VecDeque<(usize, Vec<f64>)> = VecDeque::new();
         move |y, row| {
@@ -78,7 +91,7 @@ impl Rules {
                 return read_checked(y, row);
             }
             widened_rows.retain(|(kept, _)| (y..y + size).contains(kept));
-            for under in y..cells.height().min(y + size) {
+            for under in y..(layout.sheet_height() as usize).min(y + size) {
                 if widened_rows.iter().all(|(kept, _)| *kept != under) {
                     read_checked(under, row)?;
                     widened_rows.push_back((under, widen(row, size)));
@@ -107,10 +120,10 @@ fn raise(costs: &mut [f64], floor: &[f64]) {
     }
 }
 
-fn check_priced(cells: &Cells, y: usize, costs: &[f64]) -> Result<(), Error> {
-    let Some(x) = costs.iter().position(|cost| cost.is_nan()) else { return Ok(()) };
-    let point = Point::new(x as i32, y as i32);
-    let (detail, field) = match cells.get(point) {
+fn explain_unpriced(cell: Cell, point: Point, has_floors: bool) -> Result<(), Error> {
+    let Point { x, y, z } = point;
+    let floor = if has_floors { format!("/floors/{z}") } else { String::new() };
+    let (detail, field) = match cell {
         Cell::Tile(tile) => {
             let name = tile.to_string();
             let advice = "give it a cost in terrain, or null for blocked";
@@ -118,7 +131,7 @@ fn check_priced(cells: &Cells, y: usize, costs: &[f64]) -> Result<(), Error> {
         }
         Cell::Cost(cost) => match check_cost(cost) {
             Ok(()) => return Ok(()),
-            Err(error) => (format!("at {point}, {error}"), format!("/costs/{y}/{x}")),
+            Err(error) => (format!("at {point}, {error}"), format!("{floor}/costs/{y}/{x}")),
         },
         Cell::Blocked => return Ok(()),
     };

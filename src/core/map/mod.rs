@@ -1,29 +1,33 @@
 //! A map: an immutable snapshot of cells and rules, with a view for each kind of agent.
 
 mod agent;
+mod bounds;
 mod cells;
 mod patch;
+mod space;
 mod terrain;
 mod tile;
 mod view;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
-use std::fmt::Display;
+
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 pub(crate) use agent::{Agent, Avoid, Profile, Rules};
+use bounds::check_point;
 pub(crate) use cells::Cells;
 pub(crate) use patch::{Edit, Patch};
+pub(crate) use space::{Edge, Link, PassageChanges, Space};
 pub(crate) use terrain::{Form, Price, Terrain, check_cost};
 pub(crate) use tile::{Cell, Tile};
 pub(crate) use view::View;
 
 use super::error::{check_count, pointer_key};
 use super::index::{IndexBudget, IndexJob, IndexReport};
-use super::{Error, ErrorKind, Movement, Point, Rect};
+use super::{Error, ErrorKind, Layout, Movement, Topology};
 
 /// The most profiles of one map.
 const MAX_PROFILES: usize = 32;
@@ -39,6 +43,7 @@ pub(crate) struct MapParts {
     pub terrain: Terrain,
     pub movement: Movement,
     pub profiles: BTreeMap<String, Profile>,
+    pub space: Space,
 }
 
 impl MapParts {
@@ -104,24 +109,28 @@ impl Map {
             terrain,
             movement,
             profiles: BTreeMap::new(),
+            space: Space::default(),
         })
     }
 
     pub(crate) fn new(parts: MapParts) -> Result<Self, Error> {
-        Self::assemble(parts, |_, rules, cells| View::new(rules, cells)).map_err(Error::in_map)
+        let layout = parts.space.layout(&parts.cells).map_err(Error::in_map)?;
+        (parts.space.check_passages(layout))
+            .and_then(|()| Self::assemble(parts, |_, rules, parts| View::new(rules, parts, layout)))
+            .map_err(Error::in_map)
     }
 
     /// Makes the map's own view and each profile's with `make_view`, which is told the profile's name.
     fn assemble(
         parts: MapParts,
-        make_view: impl Fn(Option<&str>, Rules, &Cells) -> Result<View, Error>,
+        make_view: impl Fn(Option<&str>, Rules, &MapParts) -> Result<View, Error>,
     ) -> Result<Self, Error> {
         check_count("/profiles", parts.profiles.len(), MAX_PROFILES)?;
-        let own_view = Arc::new(make_view(None, parts.rules()?, &parts.cells)?);
+        let own_view = Arc::new(make_view(None, parts.rules()?, &parts)?);
         let mut profile_views = BTreeMap::new();
         for (name, profile) in &parts.profiles {
             let view = (own_view.rules.beneath(profile))
-                .and_then(|rules| make_view(Some(name), rules, &parts.cells))
+                .and_then(|rules| make_view(Some(name), rules, &parts))
                 .map_err(|error| error.under(&format!("/profiles/{}", pointer_key(name))))?;
             profile_views.insert(name.clone(), Arc::new(view));
         }
@@ -140,12 +149,26 @@ impl Map {
 
     /// The number of rows.
     pub fn height(&self) -> usize {
-        self.0.parts.cells.height()
+        self.layout().height as usize
+    }
+
+    pub(crate) fn floors(&self) -> usize {
+        self.0.parts.space.floors
+    }
+
+    pub(crate) fn topology(&self) -> Topology {
+        self.0.parts.space.topology
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> Layout {
+        self.0.own_view.grid().layout()
     }
 
     /// The memory that the map takes, without its indexes. Memory shared with other maps counts in full.
     pub fn bytes(&self) -> usize {
         self.0.parts.cells.bytes()
+            + self.0.parts.space.bytes()
             + self.standing_views().map(|view| view.grid().bytes()).sum::<usize>()
     }
 
@@ -224,54 +247,9 @@ impl Map {
         let known = self.0.remembered_views.lock().iter().find(|view| view.rules == rules).cloned();
         let view = match known {
             Some(view) => view,
-            None => Arc::new(View::new(rules, &self.0.parts.cells)?),
+            None => Arc::new(View::new(rules, &self.0.parts, self.layout())?),
         };
         remember(&view);
         Ok(view)
-    }
-
-    #[inline]
-    pub(crate) fn check_point(&self, field: impl Display, point: Point) -> Result<(), Error> {
-        if self.0.own_view.grid().bounds().contains(point) && point.z == 0 {
-            return Ok(());
-        }
-        Err(self.outside(point).at(field.to_string()))
-    }
-
-    pub(crate) fn check_points(&self, field: impl Display, points: &[Point]) -> Result<(), Error> {
-        let check = |(index, &point)| self.check_point(format_args!("{field}/{index}"), point);
-        points.iter().enumerate().try_for_each(check)
-    }
-
-    /// Refuses an empty area, or one that leaves the map. The error's field is `/at` or `/rect`.
-    pub(crate) fn check_area(&self, area: Rect) -> Result<(), Error> {
-        if (area.width, area.height) == (1, 1) {
-            return self.check_point("/at", Point { x: area.x, y: area.y, z: area.z });
-        }
-        if area.width < 1 || area.height < 1 {
-            return Err(Error::invalid(
-                "/rect",
-                format!("the rect {area} needs a width and a height of 1 or more"),
-            ));
-        }
-        let fits = |first: i32, length: i32, side: usize| {
-            first >= 0 && first as usize + length as usize <= side
-        };
-        if fits(area.x, area.width, self.width())
-            && fits(area.y, area.height, self.height())
-            && area.z == 0
-        {
-            return Ok(());
-        }
-        Err(self.outside(area).at("/rect"))
-    }
-
-    #[cold]
-    fn outside(&self, place: impl Display) -> Error {
-        let (width, height) = (self.width(), self.height());
-        let detail = format!(
-            "{place} is not inside the map, which is {width} wide, {height} high and has one floor"
-        );
-        Error::new(ErrorKind::OutOfBounds, detail)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Cells, Rules};
-use crate::core::Error;
-use crate::core::grid::Grid;
+use super::{MapParts, Rules};
+use crate::core::grid::{Grid, Passages};
 use crate::core::index::Indexing;
+use crate::core::{Error, ErrorKind, Layout};
 
 /// An agent's rules, with the grid and the index that follow from them.
 #[derive(Debug)]
@@ -15,19 +15,42 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub fn new(rules: Rules, cells: &Cells) -> Result<Self, Error> {
-        let grid = Grid::blocked(cells.width(), cells.height(), rules.movement)
-            .painted(0..cells.height(), rules.position_reader(cells))?;
+    pub fn new(rules: Rules, parts: &MapParts, layout: Layout) -> Result<Self, Error> {
+        if rules.size > 1 && layout.topology.is_hex() {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "on hexagons an agent's size must be 1",
+            )
+            .at("/size"));
+        }
+        let grid = Grid::new(layout, rules.movement)
+            .painted(
+                0..layout.sheet_height() as usize,
+                rules.position_reader(&parts.cells, layout),
+            )?
+            .with_passages(Passages::new(&parts.space, layout, rules.size as i32));
         Ok(Self { rules, indexing: Arc::new(Indexing::new(grid)) })
     }
 
-    /// The view after an edit that can have changed only `rows`.
-    pub fn repainted(&self, rules: Rules, cells: &Cells, rows: &[usize]) -> Result<Self, Error> {
-        if rows.is_empty() {
+    /// The view after an edit that can have changed only `rows` of the sheet, and perhaps the passages.
+    pub fn repainted(
+        &self,
+        rules: Rules,
+        parts: &MapParts,
+        rows: &[usize],
+        new_passages: bool,
+    ) -> Result<Self, Error> {
+        if rows.is_empty() && !new_passages {
             return Ok(Self { rules, indexing: Arc::clone(&self.indexing) });
         }
-        let grid =
-            self.grid().clone().painted(rows.iter().copied(), rules.position_reader(cells))?;
+        let layout = self.grid().layout();
+        let mut grid = self
+            .grid()
+            .clone()
+            .painted(rows.iter().copied(), rules.position_reader(&parts.cells, layout))?;
+        if new_passages {
+            grid = grid.with_passages(Passages::new(&parts.space, layout, rules.size as i32));
+        }
         Ok(Self { rules, indexing: self.indexing.after_edit(grid, rows) })
     }
 

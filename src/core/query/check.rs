@@ -11,7 +11,8 @@ const MAX_POINTS: usize = 1_000_000;
 pub(crate) struct PathCheckRequest {
     pub agent: Agent,
     pub path: Vec<Point>,
-    /// Whether the points are joined by segments rather than steps. By default they are if any two are not neighbours.
+    /// Whether the points are joined by segments rather than steps. By default they are if any two
+    /// are neither neighbours nor linked. Hexagons are always joined by lines of steps.
     pub any_angle: Option<bool>,
 }
 
@@ -33,28 +34,35 @@ impl Map {
         interrupt: &Interrupt,
     ) -> Result<PathCheck, Error> {
         let PathCheckRequest { agent, path, any_angle } = request;
+        check_count("/path", path.len(), MAX_POINTS)?;
+        let path = self.locate_all("/path", path)?;
         let Some(&start) = path.first() else {
             return Err(Error::invalid("/path", "path is empty"));
         };
-        check_count("/path", path.len(), MAX_POINTS)?;
-        self.check_points("/path", path)?;
         let view = self.view(agent)?;
         let ground = Ground::new(self, &view, &agent.avoid, Some(start))?;
         if !ground.is_free(start) {
             return Ok(PathCheck::Blocked { index: 0 });
         }
-        let any_angle = any_angle
-            .unwrap_or_else(|| path.array_windows().any(|&[from, to]| from.spans(to).0 > 1));
+        let hop_cost = |from, to| ground.grid.hop_cost(from, to).filter(|_| ground.is_free(to));
+        let is_segment = |&[from, to]: &[Point; 2]| {
+            from.spans(to).0 > 1 && ground.grid.hop_cost(from, to).is_none()
+        };
+        let walk_cost = match any_angle.unwrap_or_else(|| path.array_windows().any(is_segment)) {
+            _ if self.topology().is_hex() => line_cost,
+            true => |ground: &Ground, from, to| ground.segment_cost(from, to),
+            false => run_cost,
+        };
         let mut cost = 0.0;
         for (&[from, to], index) in path.array_windows().zip(1..) {
             if index % 64 == 0 {
                 interrupt.check()?;
             }
-            match if any_angle {
-                ground.segment_cost(from, to)
-            } else {
-                run_cost(&ground, from, to)
-            } {
+            match walk_cost(&ground, from, to)
+                .into_iter()
+                .chain(hop_cost(from, to))
+                .reduce(f64::min)
+            {
                 Some(part) => cost += part,
                 None => return Ok(PathCheck::Blocked { index }),
             }
@@ -76,4 +84,11 @@ fn run_cost(ground: &Ground, mut from: Point, to: Point) -> Option<f64> {
         from = next;
     }
     Some(cost)
+}
+
+fn line_cost(ground: &Ground, from: Point, to: Point) -> Option<f64> {
+    let mut cells = Vec::new();
+    ground
+        .walk_line(from, to, &mut cells)
+        .then(|| cells.iter().map(|&cell| ground.cost(cell)).sum())
 }

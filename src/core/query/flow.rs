@@ -18,13 +18,15 @@ pub(crate) struct FlowFieldRequest {
     pub rect: Option<Rect>,
 }
 
-/// Two arrays over `rect`, row by row.
+/// Two arrays over `rect`, row by row and floor by floor.
 #[derive(Clone, Debug)]
 pub(crate) struct FlowField {
     pub rect: Rect,
+    /// The floor of the rect that was asked for, or else all.
+    pub floors: std::ops::Range<i32>,
     /// The cost to the nearest goal; infinite if there is none.
     pub costs: Vec<f64>,
-    /// The next cell, as y × width + x of the map; −1 at a goal, or if there is none.
+    /// The next cell, as (z × height + y) × width + x of the map; −1 at a goal, or if there is none.
     pub next: Vec<i32>,
 }
 
@@ -39,56 +41,61 @@ impl Map {
             return Err(Error::invalid("/goals", "goals is empty"));
         }
         check_count("/goals", goals.len(), MAX_GOALS)?;
-        self.check_points("/goals", goals)?;
+        let mut goals = self.locate_all("/goals", goals)?;
         check_at_least("/max_cost", max_cost, 0.0)?;
-        rect.map_or(Ok(()), |rect| self.check_area(rect)).map_err(|error| error.at("/rect"))?;
+        let crop = rect
+            .map(|rect| self.locate_area(rect))
+            .transpose()
+            .map_err(|error| error.at("/rect"))?;
         let view = self.view(agent)?;
         let ground = Ground::new(self, &view, &agent.avoid, None)?;
-        let grid = ground.grid;
-        let known_rect =
-            rect.or(max_cost.is_none().then(|| grid.bounds())).map(check_size).transpose()?;
+        let (grid, layout) = (ground.grid, self.layout());
+        let floors = rect.map_or(0..layout.floors, |rect| rect.z..rect.z + 1);
+        let check_size = |rect| check_size(rect, floors.len());
+        let whole_map = max_cost.is_none().then_some(Rect::new(0, 0, layout.width, layout.height));
+        let known_rect = rect.or(whole_map).map(check_size).transpose()?;
 
-        let goals: Vec<Point> =
-            goals.iter().copied().filter(|&goal| ground.is_free(goal)).collect();
+        goals.retain(|&goal| ground.is_free(goal));
         let searcher = &mut Scratch::borrow().searcher;
         // A crop is done once all its free cells are settled.
         let mut unsettled =
-            rect.map_or(0, |rect| rect.points().filter(|&cell| ground.is_free(cell)).count());
+            crop.map_or(0, |rect| rect.points().filter(|&cell| ground.is_free(cell)).count());
         spread(searcher, &ground, (&goals, Toll::Left), max_cost, interrupt, |cell| {
-            rect.is_some_and(|rect| {
+            crop.is_some_and(|rect| {
                 unsettled -= usize::from(rect.contains(cell));
                 unsettled == 0
             })
         })?;
-        let reached =
-            || Rect::around(searcher.explored.iter().map(|&node| grid.point(node).into()));
+        let reached = || {
+            Rect::around(
+                searcher.explored.iter().map(|&node| layout.on_map(grid.point(node)).into()),
+            )
+        };
         let rect = known_rect.map_or_else(|| check_size(reached()), Ok)?;
 
-        let mut field = FlowField {
-            rect,
-            costs: vec![f64::INFINITY; rect.area()],
-            next: vec![-1; rect.area()],
-        };
-        let width = rect.width.max(1) as usize;
-        for ((costs, next), y) in
-            field.costs.chunks_mut(width).zip(field.next.chunks_mut(width)).zip(rect.y..)
-        {
-            for ((cost, next), node) in
-                costs.iter_mut().zip(next).zip(grid.node(Point::new(rect.x, y))..)
-            {
-                if let Some((settled_cost, parent)) = searcher.settled(node) {
-                    let Point { x, y, .. } = grid.point(parent);
-                    *cost = tidy(settled_cost);
-                    *next = if parent == node { -1 } else { y * grid.width() + x };
+        let cells = rect.area() * floors.len();
+        let (mut costs, mut next) = (Vec::with_capacity(cells), Vec::with_capacity(cells));
+        for (z, y) in floors.clone().flat_map(|z| (rect.y..rect.bottom()).map(move |y| (z, y))) {
+            let first = grid.node(layout.on_sheet(Point { x: rect.x, y, z }));
+            let row =
+                || (first..first + rect.width as u32).map(|node| (node, searcher.settled(node)));
+            costs.extend(
+                row().map(|(_, settled)| settled.map_or(f64::INFINITY, |(cost, _)| tidy(cost))),
+            );
+            next.extend(row().map(|(node, settled)| match settled {
+                Some((_, parent)) if parent != node => {
+                    let Point { x, y, z } = layout.on_map(grid.point(parent));
+                    (z * layout.height + y) * layout.width + x
                 }
-            }
+                _ => -1,
+            }));
         }
-        Ok(field)
+        Ok(FlowField { rect, floors, costs, next })
     }
 }
 
-fn check_size(rect: Rect) -> Result<Rect, Error> {
-    if rect.area() <= MAX_ANSWERED_CELLS {
+fn check_size(rect: Rect, floors: usize) -> Result<Rect, Error> {
+    if rect.area() * floors <= MAX_ANSWERED_CELLS {
         return Ok(rect);
     }
     Err(too_many_cells("flow field", "crop it with rect or bound it with max_cost").at("/rect"))

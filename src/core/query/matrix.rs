@@ -28,11 +28,12 @@ impl Map {
         request: &MatrixRequest,
         interrupt: &Interrupt,
     ) -> Result<Vec<Vec<f64>>, Error> {
-        let MatrixRequest { agent, sources, targets } = request;
-        for (field, ends) in [("/sources", sources), ("/targets", targets)] {
-            check_count(field, ends.len(), MAX_ENDS)?;
-            self.check_points(field, ends)?;
-        }
+        let locate = |field, ends: &[Point]| {
+            check_count(field, ends.len(), MAX_ENDS).and_then(|()| self.locate_all(field, ends))
+        };
+        let (sources, targets) =
+            (&locate("/sources", &request.sources)?, &locate("/targets", &request.targets)?);
+        let agent = &request.agent;
         let pairs = sources.len() * targets.len();
         if pairs > MAX_PAIRS {
             let detail = format!("the matrix has {pairs} pairs; the limit is {MAX_PAIRS}");
@@ -44,7 +45,7 @@ impl Map {
         let current = view.indexing.usable().filter(|usable| usable.current);
         if let Some(usable) = current.filter(|usable| usable.index.has_routes() && ground.is_bare())
         {
-            return from_index(usable.index, request, &mut scratch.index, interrupt);
+            return from_index(usable.index, sources, targets, &mut scratch.index, interrupt);
         }
         let began = std::time::Instant::now();
         let searcher = &mut scratch.searcher;
@@ -71,7 +72,8 @@ impl Map {
 
 fn from_index(
     index: &Index,
-    MatrixRequest { sources, targets, .. }: &MatrixRequest,
+    sources: &[Point],
+    targets: &[Point],
     scratch: &mut IndexScratch,
     interrupt: &Interrupt,
 ) -> Result<Vec<Vec<f64>>, Error> {

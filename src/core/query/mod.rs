@@ -46,13 +46,14 @@ fn spread(
     {
         return Err(Interrupt::error());
     }
-    searcher.reprice(|parent, child| {
-        let (parent, child) = (ground.grid.point(parent), ground.grid.point(child));
-        if toll == Toll::Left {
-            ground.step_cost(child, parent)
-        } else {
-            ground.step_cost(parent, child)
-        }
+    let grid = ground.grid;
+    searcher.reprice(|parent, child, by_link| {
+        let (parent, child) = (grid.point(parent), grid.point(child));
+        let (from, to) = if toll == Toll::Left { (child, parent) } else { (parent, child) };
+        by_link
+            .then(|| grid.hop_cost(from, to))
+            .flatten()
+            .unwrap_or_else(|| ground.step_cost(from, to))
     });
     Ok(())
 }

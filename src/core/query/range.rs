@@ -33,7 +33,7 @@ impl Map {
         interrupt: &Interrupt,
     ) -> Result<Range, Error> {
         let &RangeRequest { ref agent, start, max_cost } = request;
-        self.check_point("/start", start)?;
+        let start = self.locate("/start", start)?;
         check_at_least("/max_cost", Some(max_cost), 0.0)?;
         let view = self.view(agent)?;
         let ground = Ground::new(self, &view, &agent.avoid, Some(start))?;
@@ -53,7 +53,7 @@ impl Map {
         let mut index_of = FxHashMap::with_capacity_and_hasher(count, Default::default());
         for (&node, index) in searcher.explored.iter().zip(0..) {
             let Some((cost, parent)) = searcher.settled(node) else { continue };
-            range.cells.push(ground.grid.point(node));
+            range.cells.push(self.layout().on_map(ground.grid.point(node)));
             range.costs.push(tidy(cost));
             range.previous.push(index_of.get(&parent).copied().unwrap_or(-1));
             index_of.insert(node, index);

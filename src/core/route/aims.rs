@@ -4,11 +4,12 @@ use std::f64::consts::SQRT_2;
 
 use super::Heuristic;
 use super::goals::{Goals, Reach};
+use super::shortcuts::Shortcuts;
 use crate::core::grid::Grid;
 use crate::core::ground::Ground;
 use crate::core::index::{Index, IndexScratch, Targets};
 use crate::core::search::{Aim, Metric};
-use crate::core::{Diagonal, Movement, Point, Rect, Steps};
+use crate::core::{Diagonal, Layout, Movement, Point, Rect, Steps};
 
 /// The most goals that an estimate measures one by one.
 pub(super) const FEW_GOALS: usize = 32;
@@ -46,16 +47,73 @@ pub(super) fn metric(
     (metric.times(weight), admissible && weight == 1.0)
 }
 
-/// Heads for any cell at which some goals are met.
+/// Estimates the cost to some goals as if there were no links.
+struct Direct {
+    layout: Layout,
+    metric: Metric,
+    unit_length: (f64, f64),
+    reach: Reach,
+    /// The places to measure to: each goal, or where there are many, the box around each floor's.
+    marks: Vec<Rect>,
+}
+
+impl Direct {
+    fn new(layout: Layout, metric: Metric, reach: Reach, goals: &[Point]) -> Self {
+        let marks = if goals.len() <= FEW_GOALS || matches!(reach, Reach::Beyond(_)) {
+            goals.iter().take(FEW_GOALS).map(|&goal| goal.into()).collect()
+        } else {
+            let mut boxes = std::collections::BTreeMap::new();
+            for &goal in goals {
+                // Among hexagons the nearest cell of a box is not found by clamping.
+                let mark =
+                    if layout.topology.is_hex() { layout.floor_around(goal) } else { goal.into() };
+                let around = boxes.entry(layout.on_map(goal).z).or_insert(mark);
+                *around = Rect::around([*around, mark]);
+            }
+            boxes.into_values().collect()
+        };
+        Self { layout, metric, unit_length: metric.for_unit_length(), reach, marks }
+    }
+
+    #[inline]
+    fn between(&self, a: Point, b: Point) -> f64 {
+        if self.layout.share_a_floor(a, b) { self.metric.between(a, b) } else { f64::INFINITY }
+    }
+
+    fn estimate(&self, point: Point) -> f64 {
+        let nearest_points = self.marks.iter().map(|mark| {
+            Point::new(
+                point.x.clamp(mark.x, mark.right() - 1),
+                point.y.clamp(mark.y, mark.bottom() - 1),
+            )
+        });
+        let least = |measure: &dyn Fn(Point) -> f64| {
+            nearest_points.map(measure).fold(f64::INFINITY, f64::min)
+        };
+        let (least_a_unit, most_a_unit) = self.unit_length;
+        // No map is as wide as this, and a wider radius would drown the cost in the sum.
+        let bounded = |radius: f64| radius.min(2e5);
+        let estimate = match self.reach {
+            Reach::Onto => least(&|mark| self.between(point, mark)),
+            Reach::Within { radius, .. } => {
+                least(&|mark| self.between(point, mark)) - bounded(radius) * most_a_unit
+            }
+            Reach::Beyond(radius) => {
+                (bounded(radius) - least(&|mark| self.layout.distance(point, mark))) * least_a_unit
+            }
+        };
+        estimate.max(0.0)
+    }
+}
+
+/// Heads for any cell at which some goals are met, by any way.
 pub(super) struct TowardGoals<'a> {
     goals: &'a Goals<'a>,
     ends: Option<&'a [Point]>,
     ground: &'a Ground<'a>,
-    metric: Metric,
     cost_weight: f64,
-    /// The places to measure to: each goal, or the box around them where there are many.
-    marks: Vec<Rect>,
-    unit_length: (f64, f64),
+    direct: Direct,
+    shortcuts: Shortcuts,
 }
 
 impl<'a> TowardGoals<'a> {
@@ -67,47 +125,23 @@ impl<'a> TowardGoals<'a> {
         cost_weight: f64,
     ) -> Self {
         let points = ends.filter(|_| goals.reach == Reach::Onto).unwrap_or(goals.points);
-        let squares = points.iter().copied().map(Rect::from);
-        let marks = match goals.reach {
-            Reach::Beyond(_) => squares.take(FEW_GOALS).collect(),
-            _ if points.len() <= FEW_GOALS => squares.collect(),
-            _ => vec![Rect::around(squares)],
-        };
-        Self {
-            goals,
-            ends,
-            ground,
-            metric,
-            cost_weight,
-            marks,
-            unit_length: metric.for_unit_length(),
-        }
+        let direct = Direct::new(ground.grid.layout(), metric, goals.reach, points);
+        let ceiling = 1e6 * direct.unit_length.1;
+        let shortcuts = Shortcuts::new(
+            ground.grid,
+            ceiling,
+            |point| direct.estimate(point),
+            |a, b| direct.between(a, b),
+        );
+        Self { goals, ends, ground, cost_weight, direct, shortcuts }
     }
 }
 
 impl Aim for TowardGoals<'_> {
     fn priority(&mut self, point: Point, cost: f64) -> f64 {
-        let nearest_points = self.marks.iter().map(|mark| {
-            Point::new(
-                point.x.clamp(mark.x, mark.right() - 1),
-                point.y.clamp(mark.y, mark.bottom() - 1),
-            )
-        });
-        let least = |measure: &dyn Fn(Point) -> f64| {
-            nearest_points.map(measure).fold(f64::INFINITY, f64::min)
-        };
-        let (least_a_unit, most_a_unit) = self.unit_length;
-        let estimate = match self.goals.reach {
-            Reach::Onto => least(&|mark| self.metric.between(point, mark)),
-            Reach::Within { radius, .. } => {
-                least(&|mark| self.metric.between(point, mark)) - radius * most_a_unit
-            }
-            // No map is as wide as this, and a wider radius would drown the cost in the sum.
-            Reach::Beyond(radius) => {
-                (radius.min(1e5) - least(&|mark| point.distance(mark))) * least_a_unit
-            }
-        };
-        cost * self.cost_weight + estimate.max(0.0)
+        let direct = &self.direct;
+        cost * self.cost_weight
+            + self.shortcuts.estimate(point, direct.estimate(point), |a, b| direct.between(a, b))
     }
 
     fn is_goal(&mut self, point: Point) -> bool {

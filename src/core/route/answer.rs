@@ -1,9 +1,9 @@
 //! What a route query answers, and how it is written out from the turns that were found.
 
-use super::{Algorithm, Output, RouteRequest, runs};
-use crate::core::Point;
+use super::{Algorithm, Output, RouteRequest, pieces, runs};
 use crate::core::ground::Ground;
 use crate::core::rounding::tidy;
+use crate::core::{Point, Topology};
 
 /// Whether there is a route, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +55,8 @@ pub struct Route {
     pub(crate) step_costs: Option<Vec<f64>>,
     /// With `max_steps`: whether some were cut.
     pub(crate) truncated: Option<bool>,
+    /// On a map with links: the indices of the points that are reached by one.
+    pub(crate) link_steps: Option<Vec<usize>>,
 }
 
 impl Route {
@@ -73,56 +75,90 @@ impl Route {
             goal_index: None,
             step_costs: request.step_costs.then(Vec::new),
             truncated: request.max_steps.map(|_| false),
+            link_steps: None,
         }
     }
 
     /// Fills in the path and its measures from `turns`.
-    pub(super) fn write_out(
-        &mut self,
-        turns: &mut Vec<Point>,
-        ground: &Ground,
-        request: &RouteRequest,
-    ) {
-        let any_angle = request.is_any_angle();
-        let measure = |turns: &[Point]| {
-            if any_angle { measure_segments(turns, ground) } else { runs::measure(turns, ground) }
-        };
-        let (cost, length) = measure(turns);
+    pub(super) fn write_out(&mut self, turns: &[Point], ground: &Ground, request: &RouteRequest) {
+        let (any_angle, layout) = (request.is_any_angle(), ground.grid.layout());
+        let (cost, length) = pieces::measure(turns, ground, any_angle);
         (self.cost, self.length) = (Some(tidy(cost)), Some(tidy(length)));
-        if let Some(max_steps) = request.max_steps {
-            self.truncated = Some(if any_angle {
-                let whole = turns.len();
-                turns.truncate(usize::try_from(max_steps).unwrap_or(usize::MAX).saturating_add(1));
-                turns.len() < whole
-            } else {
-                runs::truncate(turns, max_steps)
-            });
-        }
-        if request.output == Output::None && !request.step_costs {
+        let counts_steps = request.max_steps.is_some() || request.step_costs;
+        if request.output == Output::None && !counts_steps {
             return;
         }
-        self.path = match request.output {
-            _ if any_angle => turns.clone(),
-            Output::Waypoints => runs::waypoints(turns),
-            Output::Cells | Output::None => runs::cells(turns),
+        let wants_turns = request.output == Output::Waypoints && !any_angle;
+        let turns_suffice = wants_turns && !counts_steps && !layout.topology.is_hex();
+        let spell = |piece: &[Point]| match (any_angle, turns_suffice) {
+            (true, _) => piece.to_vec(),
+            (_, true) => runs::waypoints(piece),
+            _ => runs::cells(piece),
         };
-        if let Some(step_costs) = &mut self.step_costs {
-            let mut so_far = 0.0;
-            step_costs.push(so_far);
-            step_costs.extend(self.path.windows(2).map(|ends| {
-                so_far += measure(ends).0;
-                tidy(so_far)
-            }));
+        match &mut self.link_steps {
+            None => self.path = spell(turns),
+            Some(link_steps) => {
+                for piece in pieces::pieces(turns) {
+                    link_steps.extend(Some(self.path.len()).filter(|&index| index > 0));
+                    self.path.append(&mut spell(piece));
+                }
+            }
+        }
+        if request.step_costs {
+            self.step_costs = Some(self.running_costs(ground, any_angle));
+        }
+        if let Some(max_steps) = request.max_steps {
+            self.truncated = Some(self.path.len() as u64 - 1 > max_steps);
+            self.keep_points(Vec::from_iter(
+                (0..self.path.len()).take_while(|&index| index as u64 <= max_steps),
+            ));
+        }
+        if wants_turns && !turns_suffice {
+            self.keep_points(Vec::from_iter(
+                (0..self.path.len()).filter(|&index| self.is_waypoint(index, layout.topology)),
+            ));
         }
         if request.output == Output::None {
             self.path = Vec::new();
         }
+        layout.move_onto_map(&mut self.path);
     }
-}
 
-/// The cost and length of a chain of clear segments.
-pub(super) fn measure_segments(waypoints: &[Point], ground: &Ground) -> (f64, f64) {
-    waypoints.array_windows().fold((0.0, 0.0), |(cost, length), &[from, to]| {
-        (cost + ground.segment_cost(from, to).unwrap_or(f64::INFINITY), length + from.distance(to))
-    })
+    fn is_reached_by_link(&self, index: usize) -> bool {
+        self.link_steps.as_ref().is_some_and(|steps| steps.binary_search(&index).is_ok())
+    }
+
+    fn running_costs(&self, ground: &Ground, any_angle: bool) -> Vec<f64> {
+        let mut so_far = 0.0;
+        let after_each_step = self.path.array_windows().zip(1..).map(|(&[from, to], index)| {
+            let turns: &[Point] =
+                if self.is_reached_by_link(index) { &[from, Point::HOP, to] } else { &[from, to] };
+            so_far += pieces::measure(turns, ground, any_angle).0;
+            tidy(so_far)
+        });
+        std::iter::once(0.0).chain(after_each_step).collect()
+    }
+
+    /// Whether a point of a path of cells is an end, a turn, or either end of a link.
+    fn is_waypoint(&self, index: usize, topology: Topology) -> bool {
+        let step_into =
+            |index: usize| topology.displacement(self.path[index - 1], self.path[index]);
+        index == 0
+            || index + 1 == self.path.len()
+            || self.is_reached_by_link(index)
+            || self.is_reached_by_link(index + 1)
+            || step_into(index) != step_into(index + 1)
+    }
+
+    /// Keeps only the points at `indices`, with what is said about each.
+    fn keep_points(&mut self, indices: Vec<usize>) {
+        self.path = indices.iter().map(|&index| self.path[index]).collect();
+        if let Some(costs) = &mut self.step_costs {
+            *costs = indices.iter().map(|&index| costs[index]).collect();
+        }
+        if let Some(link_steps) = &mut self.link_steps {
+            *link_steps =
+                link_steps.iter().filter_map(|step| indices.binary_search(step).ok()).collect();
+        }
+    }
 }

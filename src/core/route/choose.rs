@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::aims::{self, FEW_GOALS};
 use super::searches::Order;
-use super::{Algorithm, Leg, Router, Status, runs};
+use super::{Algorithm, Leg, Router, Status, pieces};
 use crate::core::grid::Grid;
 use crate::core::index::{Index, Usable};
 use crate::core::search::Metric;
@@ -16,7 +16,11 @@ impl Router<'_> {
         match self.request.algorithm {
             Algorithm::Auto if self.is_tuned() => Algorithm::AStar,
             Algorithm::Auto if self.index.is_some() && !self.request.trace => Algorithm::Index,
-            Algorithm::Auto if self.ground.even_cost().is_some() => Algorithm::Jps,
+            Algorithm::Auto
+                if self.ground.even_cost().is_some() && self.ground.grid.is_simple() =>
+            {
+                Algorithm::Jps
+            }
             Algorithm::Auto => Algorithm::AStar,
             named => named,
         }
@@ -50,8 +54,9 @@ impl Router<'_> {
             }
             Algorithm::Bfs => {
                 let movement = grid.movement();
-                let steps_cost_alike =
-                    movement.diagonal == Diagonal::Never || movement.diagonal_cost == 1.0;
+                let steps_cost_alike = (movement.diagonal == Diagonal::Never
+                    || movement.diagonal_cost == 1.0)
+                    && !grid.has_links();
                 let status = self.search_breadth_first(leg);
                 let optimal =
                     self.route.optimal && steps_cost_alike && self.ground.even_cost().is_some();
@@ -111,7 +116,11 @@ impl Router<'_> {
         let named = |unguided| if guided.is_some() { Algorithm::Index } else { unguided };
         // Jumps know nothing of zones, but their route stands if it misses them all.
         let worth_jumping = self.ground.is_bare() || guide.is_none() && !self.request.trace;
-        if matches!(leg.ends, Some([_])) && grid.even_cost().is_some() && worth_jumping {
+        if matches!(leg.ends, Some([_]))
+            && grid.even_cost().is_some()
+            && grid.is_simple()
+            && worth_jumping
+        {
             self.route.algorithm = named(Algorithm::Jps);
             let status = self.search_jumps(leg, guide);
             if status != Status::Found || self.ground.is_bare() || self.holds(leg, grid) {
@@ -160,7 +169,7 @@ impl Router<'_> {
         let turns = &mut self.scratch.turns;
         let (found, end) = (turns.len(), turns[turns.len() - 1]);
         turns.push(leg.start);
-        let cost = |turns: &[Point]| runs::measure(turns, self.ground).0;
+        let cost = |turns: &[Point]| pieces::measure(turns, self.ground, false).0;
         if status == Status::Found
             && self.ground.walk_line(leg.start, end, turns)
             && cost(&turns[found..]) <= cost(&turns[leg.first_turn..found]) * (1.0 + 1e-12)
@@ -197,14 +206,16 @@ impl Router<'_> {
     /// Whether a leg along the straight line costs what it would over the cheapest terrain.
     fn is_cheapest_conceivable(&self, leg: &Leg) -> bool {
         let least = self.ground.grid.least_cost();
-        self.ground.even_cost().is_some()
-            || self.scratch.turns[leg.first_turn + 1..]
+        let is_all_cheapest = || {
+            self.scratch.turns[leg.first_turn + 1..]
                 .iter()
                 .all(|&cell| self.ground.cost(cell) == least)
+        };
+        !self.ground.grid.has_links() && (self.ground.even_cost().is_some() || is_all_cheapest())
     }
 
     fn holds(&self, leg: &Leg, planned_on: &Grid) -> bool {
-        runs::hold(&self.scratch.turns[leg.first_turn..], planned_on, self.ground)
+        pieces::hold(&self.scratch.turns[leg.first_turn..], planned_on, self.ground)
     }
 
     /// Whether the request sets options that only A* has.

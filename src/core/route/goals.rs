@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::core::ground::Ground;
-use crate::core::{Direction, Point, Rect};
+use crate::core::{Direction, Layout, Point, Rect};
 
 /// The most cells that are looked at to list the ends around goals.
 const MAX_LISTED: usize = 16_384;
@@ -38,7 +38,9 @@ impl<'a> Goals<'a> {
     /// Whether a route may end at the free cell `point`.
     pub fn are_met_at(&self, point: Point, ground: &Ground) -> bool {
         match self.reach {
-            Reach::Beyond(radius) => self.points.iter().all(|&goal| point.distance(goal) > radius),
+            Reach::Beyond(radius) => {
+                self.points.iter().all(|&goal| ground.grid.layout().distance(point, goal) > radius)
+            }
             Reach::Onto | Reach::Within { .. } => {
                 self.points.iter().any(|&goal| self.meets(goal, point, ground))
             }
@@ -49,15 +51,15 @@ impl<'a> Goals<'a> {
     pub fn index_at(&self, point: Point, ground: &Ground) -> Option<usize> {
         let rank = |&index: &usize| {
             let goal = self.points[index];
-            (!self.meets(goal, point, ground), goal.distance_squared(point))
+            (!self.meets(goal, point, ground), remoteness(ground.grid.layout(), point, goal))
         };
         (0..self.points.len()).min_by_key(rank).filter(|_| !matches!(self.reach, Reach::Beyond(_)))
     }
 
     /// How poor an end `point` makes for a partial route; less is better.
-    pub fn shortfall(&self, point: Point) -> i64 {
+    pub fn shortfall(&self, point: Point, layout: Layout) -> i64 {
         let nearest =
-            self.points.iter().map(|goal| goal.distance_squared(point)).min().unwrap_or(0);
+            self.points.iter().map(|&goal| remoteness(layout, point, goal)).min().unwrap_or(0);
         if matches!(self.reach, Reach::Beyond(_)) { -nearest } else { nearest }
     }
 
@@ -78,7 +80,7 @@ impl<'a> Goals<'a> {
                 let around = |goal: Point| {
                     Rect::from(goal)
                         .grown(radius.min(1e6) as i32)
-                        .intersection(ground.grid.bounds())
+                        .intersection(ground.grid.layout().floor_around(goal))
                 };
                 if goals.iter().map(|&goal| around(goal).area()).sum::<usize>() > MAX_LISTED {
                     return None;
@@ -89,7 +91,8 @@ impl<'a> Goals<'a> {
                         move |cell| ground.is_free(cell) && !self.meets(goal, cell, ground);
                     let is_on_rim = move |&cell: &Point| {
                         self.meets(goal, cell, ground)
-                            && Direction::ALL.iter().any(|&step| is_outside(cell.step(step)))
+                            && (ground.grid.is_near_passage(cell)
+                                || Direction::ALL.iter().any(|&step| is_outside(cell.step(step))))
                     };
                     around(goal).points().filter(is_open).filter(is_on_rim)
                 };
@@ -106,9 +109,17 @@ impl<'a> Goals<'a> {
         match self.reach {
             Reach::Onto => point == goal,
             Reach::Within { radius, in_sight } => {
-                point.distance(goal) <= radius && (!in_sight || ground.can_see(point, goal))
+                ground.grid.layout().distance(point, goal) <= radius
+                    && (!in_sight || ground.can_see(point, goal))
             }
             Reach::Beyond(_) => false,
         }
     }
+}
+
+/// A number that rises with distance. Any cell on the goal's floor is nearer than all on other floors.
+fn remoteness(layout: Layout, point: Point, goal: Point) -> i64 {
+    let (point, goal) = (layout.on_map(point), layout.on_map(goal));
+    let squared = layout.topology.distance(point, goal).powi(2).round() as i64;
+    i64::from(point.z != goal.z) << 40 | squared
 }

@@ -6,9 +6,11 @@ mod choose;
 mod goals;
 mod nearest;
 mod partial;
+mod pieces;
 mod request;
 mod runs;
 mod searches;
+mod shortcuts;
 mod smooth;
 
 use std::borrow::Cow;
@@ -37,7 +39,7 @@ impl Map {
         request: &RouteRequest,
         interrupt: &Interrupt,
     ) -> Result<Route, Error> {
-        request.validate(self)?;
+        let request = &*request.located(self)?;
         let view = self.view(&request.agent)?;
         let ground = Ground::new(self, &view, &request.agent.avoid, Some(request.start))?;
         let mut router = Router {
@@ -53,12 +55,16 @@ impl Map {
             leg_is_any_angle: false,
         };
         router.route.algorithm = router.likely_algorithm();
+        router.route.link_steps = (!self.parts().space.links.is_empty()).then(Vec::new);
         router.route.optimal = !request.is_any_angle();
         router.route.status = router.find().unwrap_or(Status::OutOfBudget);
         let Router { mut route, scratch, .. } = router;
         route.optimal &= route.status == Status::Found;
         if matches!(route.status, Status::Found | Status::Partial) {
-            route.write_out(&mut scratch.turns, &ground, request);
+            route.write_out(&scratch.turns, &ground, request);
+        }
+        if let Some(explored) = &mut route.explored {
+            self.layout().move_onto_map(explored);
         }
         Ok(route)
     }
@@ -85,6 +91,10 @@ fn index_for(algorithm: Algorithm, indexing: &Indexing) -> Result<Option<Usable<
         Algorithm::Jps if indexing.grid().even_cost().is_none() => refuse(
             ErrorKind::Unsupported,
             "jps needs all free cells to cost the same; auto and astar do not",
+        ),
+        Algorithm::Jps if !indexing.grid().is_simple() => refuse(
+            ErrorKind::Unsupported,
+            "jps needs square cells with no links or barriers; auto and astar do not",
         ),
         _ => Ok(None),
     }
@@ -207,8 +217,12 @@ impl Router<'_> {
 
     fn smooth(&mut self, leg: &Leg) -> Option<()> {
         let turns = self.scratch.turns.split_off(leg.first_turn);
-        let points = if self.leg_is_any_angle { turns } else { runs::cells(&turns) };
-        self.scratch.turns.extend(smooth::smooth(points, self.ground, self.interrupt)?);
+        for piece in pieces::pieces(&turns) {
+            let points = if self.leg_is_any_angle { piece.to_vec() } else { runs::cells(piece) };
+            self.scratch.turns.extend(smooth::smooth(points, self.ground, self.interrupt)?);
+            self.scratch.turns.push(Point::HOP);
+        }
+        self.scratch.turns.pop();
         Some(())
     }
 
@@ -221,7 +235,7 @@ impl Router<'_> {
             return Some(point);
         };
         let nearest =
-            nearest::nearest_cells(&[point], radius, grid.bounds(), self.interrupt, |cell| {
+            nearest::nearest_cells(&[point], radius, grid.layout(), self.interrupt, |cell| {
                 ground.is_free(cell)
             })?;
         let is_cut_off = |cell| grid.is_free(other_end) && !grid.connected(cell, other_end);
@@ -234,9 +248,7 @@ impl Router<'_> {
     }
 
     fn leg_cost(&self, leg: &Leg) -> f64 {
-        let turns = &self.scratch.turns[leg.first_turn..];
-        let measure = if self.leg_is_any_angle { answer::measure_segments } else { runs::measure };
-        measure(turns, self.ground).0
+        pieces::measure(&self.scratch.turns[leg.first_turn..], self.ground, self.leg_is_any_angle).0
     }
 
     /// Takes back what was found for `leg`.

@@ -1,21 +1,21 @@
 //! Finding the cells of some kind that lie nearest to a place.
 
-use crate::core::{Interrupt, Point, Rect};
+use crate::core::{Interrupt, Layout, Point, Rect};
 
-/// All cells in `bounds` for which `wanted` holds and which are nearest to any of `centres`, if that
+/// All cells for which `wanted` holds and which are nearest to any of `centres` on its floor, if that
 /// is no farther than `max_distance`. Returns `None` if interrupted.
 pub(super) fn nearest_cells(
     centres: &[Point],
     max_distance: f64,
-    bounds: Rect,
+    layout: Layout,
     interrupt: &Interrupt,
     wanted: impl Fn(Point) -> bool,
 ) -> Option<Vec<Point>> {
     let mut nearest = Vec::new();
-    let mut least = i64::MAX;
-    let last_ring = max_distance.min(f64::from(bounds.width.max(bounds.height))) as i32;
+    let mut least = max_distance;
+    let last_ring = max_distance.min(f64::from(layout.width.max(layout.height))) as i32;
     for ring in 0..=last_ring {
-        if i64::from(ring).pow(2) > least {
+        if f64::from(ring) > least {
             break;
         }
         if ring % 4 == 3 && interrupt.is_due() {
@@ -23,9 +23,12 @@ pub(super) fn nearest_cells(
         }
         for &centre in centres {
             let sides = sides_of(Rect::from(centre).grown(ring));
-            for cell in sides.into_iter().flat_map(|side| side.intersection(bounds).points()) {
-                let distance = cell.distance_squared(centre);
-                if distance <= least && wanted(cell) && cell.distance(centre) <= max_distance {
+            for cell in sides
+                .into_iter()
+                .flat_map(|side| side.intersection(layout.floor_around(centre)).points())
+            {
+                let distance = layout.topology.distance(cell, centre);
+                if distance <= least && wanted(cell) {
                     if distance < least {
                         nearest.clear();
                         least = distance;

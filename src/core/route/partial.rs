@@ -2,7 +2,8 @@
 
 use super::goals::Goals;
 use super::nearest::nearest_cells;
-use super::{Algorithm, Leg, Router, Status, Trail};
+use super::{Algorithm, Leg, Router, Status, Trail, pieces};
+use crate::core::Point;
 
 impl Router<'_> {
     /// Adds the best stand-in for a leg that failed with `status`.
@@ -37,12 +38,15 @@ impl Router<'_> {
         let Some(nearest) = nearest_cells(
             leg.goals.points,
             f64::MAX,
-            ground.grid.bounds(),
+            ground.grid.layout(),
             self.interrupt,
             in_region,
         ) else {
             return Status::OutOfBudget;
         };
+        if nearest.is_empty() {
+            return Status::Unreachable;
+        }
         if nearest.contains(&start) {
             return Status::Found;
         }
@@ -74,7 +78,7 @@ impl Router<'_> {
         let affordable = (1 << 28) / leg.goals.points.len();
         let ranked = searcher.explored.iter().rev().take(affordable).filter_map(|&node| {
             let (cost, _) = searcher.settled(node)?;
-            Some((leg.goals.shortfall(grid.point(node)), cost.to_bits(), node))
+            Some((leg.goals.shortfall(grid.point(node), grid.layout()), cost.to_bits(), node))
         });
         let Some((.., node)) = ranked.min() else { return };
         self.discard(leg);
@@ -92,12 +96,14 @@ impl Router<'_> {
     /// Cuts a leg of single steps that may have been found with no regard to cost.
     fn retreat_until_affordable(&mut self, leg: &Leg) {
         let mut cost = 0.0;
-        let steps =
-            self.scratch.turns[leg.first_turn..].array_windows().take_while(|&&[from, to]| {
-                cost += self.ground.step_cost(from, to);
-                cost <= self.cost_left
-            });
-        let kept = leg.first_turn + 1 + steps.count();
-        self.scratch.turns.truncate(kept);
+        let (turns, mut kept) = (&mut self.scratch.turns, leg.first_turn);
+        for next in (leg.first_turn + 1..turns.len()).filter(|&next| turns[next] != Point::HOP) {
+            cost += pieces::measure(&turns[kept..=next], self.ground, false).0;
+            if cost > self.cost_left {
+                break;
+            }
+            kept = next;
+        }
+        turns.truncate(kept + 1);
     }
 }

@@ -1,5 +1,7 @@
 //! What a route query asks.
 
+use std::borrow::Cow;
+
 use crate::core::error::{check_at_least, check_count};
 use crate::core::{Agent, Error, ErrorKind, Map, Point};
 
@@ -135,20 +137,44 @@ impl RouteRequest {
         self.smooth || self.algorithm == Algorithm::Theta
     }
 
-    pub(super) fn validate(&self, map: &Map) -> Result<(), Error> {
-        map.check_point("/start", self.start)?;
-        match &self.goal {
-            Goal::One(goal) => map.check_point("/goal", *goal)?,
+    /// The request with its points on the map's sheet, if it is valid.
+    #[inline]
+    pub(super) fn located(&self, map: &Map) -> Result<Cow<'_, Self>, Error> {
+        let start = map.locate("/start", self.start)?;
+        let goal = match &self.goal {
+            Goal::One(goal) => Goal::One(map.locate("/goal", *goal)?),
             Goal::AnyOf(goals) if goals.is_empty() => {
                 return Err(Error::invalid("/goals", "goals is empty"));
             }
             Goal::AnyOf(goals) => {
                 check_count("/goals", goals.len(), MAX_GOALS)?;
-                map.check_points("/goals", goals)?;
+                Goal::AnyOf(map.locate_all("/goals", goals)?)
             }
-        }
+        };
         check_count("/via", self.via.len(), MAX_VIA)?;
-        map.check_points("/via", &self.via)?;
+        let via = map.locate_all("/via", &self.via)?;
+        self.check_options()?;
+        if map.topology().is_hex() {
+            self.check_for_hexagons()?;
+        }
+        Ok(if map.floors() == 1 {
+            Cow::Borrowed(self)
+        } else {
+            Cow::Owned(Self { start, goal, via, ..self.clone() })
+        })
+    }
+
+    fn check_for_hexagons(&self) -> Result<(), Error> {
+        let (field, detail) = match self.heuristic {
+            _ if self.algorithm == Algorithm::Theta => ("/algorithm", "theta needs square cells"),
+            _ if self.smooth => ("/smooth", "smooth needs square cells"),
+            None | Some(Heuristic::Zero) => return Ok(()),
+            Some(_) => ("/heuristic", "on hexagons the heuristic is hex distance, or zero"),
+        };
+        Err(Error::new(ErrorKind::Unsupported, detail).at(field))
+    }
+
+    fn check_options(&self) -> Result<(), Error> {
         check_at_least("/max_cost", self.max_cost, 0.0)?;
         check_at_least("/within", self.within, 0.0)?;
         check_at_least("/snap", self.snap, 0.0)?;

@@ -81,18 +81,3 @@ pub(super) fn waypoints(turns: &[Point]) -> Vec<Point> {
     }
     waypoints
 }
-
-/// Keeps the first `max_steps` steps, and returns whether there were more.
-pub(super) fn truncate(turns: &mut Vec<Point>, mut max_steps: u64) -> bool {
-    for index in 1..turns.len() {
-        let from = turns[index - 1];
-        let ((dx, dy), count) = run(from, turns[index]);
-        if count as u64 > max_steps {
-            turns.truncate(index);
-            turns.push(from.offset(dx * max_steps as i32, dy * max_steps as i32));
-            return true;
-        }
-        max_steps -= count as u64;
-    }
-    false
-}

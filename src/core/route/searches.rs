@@ -110,7 +110,7 @@ impl<'a> Router<'a> {
                 Status::Unreachable | Status::TooCostly if limit < self.cost_left => {
                     tried_limit *= 4.0
                 }
-                // The regions have promised a route.
+                // On a grid that suits jumps, the regions have promised a route.
                 Status::Unreachable => return Status::TooCostly,
                 status => return status,
             }
@@ -128,7 +128,7 @@ impl<'a> Router<'a> {
         let Order { metric, cost_weight, .. } = order;
         let searcher = &mut self.scratch.searcher;
         let ending = match leg.ends {
-            Some(&[goal]) => searcher.search(
+            Some(&[goal]) if !self.ground.grid.has_links() => searcher.search(
                 graph,
                 &[leg.start],
                 &mut Toward { goal, metric, cost_weight },
@@ -183,11 +183,15 @@ impl<'a> Router<'a> {
         let (grid, turns) = (self.ground.grid, &mut self.scratch.turns);
         turns.pop();
         let first = turns.len();
-        for point in self.scratch.searcher.ancestry(node).map(|node| grid.point(node)) {
+        for node in self.scratch.searcher.ancestry(node) {
+            let point = grid.point(node);
             if trail == Trail::Jumps && turns.len() > first {
                 turns.push(Jumps::elbow(grid, point, turns[turns.len() - 1]));
             }
             turns.push(point);
+            if self.scratch.searcher.came_by_link(node) {
+                turns.push(Point::HOP);
+            }
         }
         turns[first..].reverse();
         self.leg_is_any_angle = trail == Trail::Segments;

@@ -3,7 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use crate::core::grid::Grid;
-use crate::core::{Point, Steps};
+use crate::core::{Point, Steps, Topology};
 
 /// A search's priority and its goal test.
 pub(crate) trait Aim {
@@ -18,13 +18,15 @@ pub(crate) trait Aim {
     fn is_goal(&mut self, point: Point) -> bool;
 }
 
-/// An estimate of the cost between two cells that ignores all that lies between.
+/// An estimate of the cost between two cells that ignores all that lies between, links too.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Metric {
     /// Octile distance, and with other step costs Manhattan, Chebyshev or zero.
     Stepped(Steps),
     /// Euclidean distance times this.
     Euclidean(f64),
+    /// The number of steps between hexagons, times this.
+    Hex(Topology, f64),
 }
 
 impl Metric {
@@ -32,7 +34,8 @@ impl Metric {
 
     /// The cost over open ground of the cheapest terrain.
     pub fn tightest(grid: &Grid) -> Self {
-        Self::Stepped(grid.steps(grid.least_cost()))
+        let (steps, topology) = (grid.steps(grid.least_cost()), grid.layout().topology);
+        if topology.is_hex() { Self::Hex(topology, steps.straight) } else { Self::Stepped(steps) }
     }
 
     pub fn times(self, weight: f64) -> Self {
@@ -41,6 +44,7 @@ impl Metric {
                 Self::Stepped(Steps { straight: straight * weight, diagonal: diagonal * weight })
             }
             Self::Euclidean(scale) => Self::Euclidean(scale * weight),
+            Self::Hex(topology, scale) => Self::Hex(topology, scale * weight),
         }
     }
 
@@ -49,17 +53,18 @@ impl Metric {
         match self {
             Self::Stepped(steps) => steps.across(a.spans(b)),
             Self::Euclidean(scale) => scale * a.distance(b),
+            Self::Hex(topology, scale) => scale * f64::from(topology.hex_steps(a, b)),
         }
     }
 
-    /// The least and the greatest estimate, over all directions, for a Euclidean length of 1.
+    /// The least and the greatest estimate, over all directions, for a distance of 1.
     pub fn for_unit_length(self) -> (f64, f64) {
         match self {
             Self::Stepped(Steps { straight, diagonal }) => (
                 straight.min(diagonal / SQRT_2),
                 (straight * straight + (diagonal - straight) * (diagonal - straight)).sqrt(),
             ),
-            Self::Euclidean(scale) => (scale, scale),
+            Self::Euclidean(scale) | Self::Hex(_, scale) => (scale, scale),
         }
     }
 }

@@ -14,11 +14,15 @@ pub(crate) use steps::{CellSteps, Toll};
 pub(crate) use theta::AnyAngle;
 
 use super::grid::{Grid, NO_ARRIVAL, Node};
+use super::ground::Ground;
 use super::{Interrupt, Point};
 use queue::Queue;
 
 /// How many expansions pass between looks at the clock and the cancel flag.
 const POLL_INTERVAL: u64 = 256;
+
+/// The arrival of a cell that was reached by a link. Like a start, it may go on in any direction.
+const BY_LINK: u8 = NO_ARRIVAL + 1;
 
 /// A cell, and how a search got there.
 #[derive(Clone, Copy)]
@@ -28,7 +32,7 @@ pub(crate) struct Reached {
     pub cost: f64,
     /// A start is its own parent.
     pub parent: Node,
-    /// The direction of the last step, or [`NO_ARRIVAL`].
+    /// The direction of the last step, [`BY_LINK`] or [`NO_ARRIVAL`].
     pub arrival: u8,
 }
 
@@ -123,6 +127,22 @@ impl<A: Aim> Frontier<'_, A> {
         self.queue.push(priority, to.node);
     }
 
+    /// Offers the links from a cell, each at the `price` of its cost.
+    fn offer_hops(
+        &mut self,
+        ground: &Ground,
+        from: Reached,
+        backward: bool,
+        price: impl Fn(f64) -> f64,
+    ) {
+        for hop in
+            ground.grid.hops_at(from.point, backward).iter().filter(|hop| ground.is_free(hop.to))
+        {
+            let (node, cost) = (ground.grid.node(hop.to), from.cost + price(hop.cost));
+            self.offer(Reached { node, point: hop.to, cost, parent: from.node, arrival: BY_LINK });
+        }
+    }
+
     /// The cheapest known way to `node`; infinite if none is.
     fn cost_of(&self, node: Node) -> f64 {
         let visit = self.visits[node as usize];
@@ -215,13 +235,19 @@ impl Searcher {
         std::iter::successors(Some(node), parent)
     }
 
-    /// Adds the costs of the recorded nodes up again, with `step` pricing the way from parent to child.
-    pub fn reprice(&mut self, step: impl Fn(Node, Node) -> f64) {
+    /// Whether the last search's way to `node` ends with a link.
+    pub fn came_by_link(&self, node: Node) -> bool {
+        self.visits[node as usize].mark & ARRIVAL == u32::from(BY_LINK)
+    }
+
+    /// Adds the costs of the recorded nodes up again, with `step` pricing the way from parent to child,
+    /// given whether that is a link.
+    pub fn reprice(&mut self, step: impl Fn(Node, Node, bool) -> f64) {
         for &node in &self.explored {
             let parent = self.visits[node as usize].parent;
             if parent != node {
                 self.visits[node as usize].cost =
-                    self.visits[parent as usize].cost + step(parent, node);
+                    self.visits[parent as usize].cost + step(parent, node, self.came_by_link(node));
             }
         }
     }
@@ -242,7 +268,6 @@ impl Searcher {
 mod tests {
     use super::*;
     use crate::core::Movement;
-    use crate::core::ground::Ground;
 
     #[test]
     fn a_search_is_the_same_on_reused_memory_and_after_the_stamp_wraps() {

@@ -3,7 +3,7 @@
 use super::{Aim, Frontier, Reached, Successors};
 use crate::core::grid::{ALL_FREE, Grid, MoveTable, NO_ARRIVAL};
 use crate::core::ground::Ground;
-use crate::core::{Directions, Movement, Point, Steps};
+use crate::core::{Direction, Directions, Movement, Point, Steps, Topology};
 
 /// What a step is charged.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +24,10 @@ pub(crate) struct CellSteps<'a> {
     /// The steps of all cells, where they do not differ.
     even_steps: Option<Steps>,
     prunes: bool,
+    /// Whether the cells are squares, with nothing avoided and no links or barriers.
+    is_simple: bool,
+    /// On hexagons, the steps to take, by whether the cell is shifted and by its arrival.
+    hex_onward: [[u8; 16]; 2],
 }
 
 impl<'a> CellSteps<'a> {
@@ -41,6 +45,8 @@ impl<'a> CellSteps<'a> {
             toll,
             even_steps,
             prunes: true,
+            is_simple: ground.is_bare() && grid.is_simple(),
+            hex_onward: hex_onward(grid.layout().topology),
         }
     }
 
@@ -69,16 +75,53 @@ impl<'a> CellSteps<'a> {
         }
     }
 
+    /// Tests each step on its own, for a cell near a zone, a barrier or a link.
     #[inline(never)]
-    fn expand_near_zones(&self, from: Reached, frontier: &mut Frontier<impl Aim>) {
-        self.offer(from, self.ground.moves(from.point), frontier, |to| {
-            match (self.toll, self.even_steps) {
+    fn expand_with_care(&self, from: Reached, frontier: &mut Frontier<impl Aim>) {
+        let (ground, backward) = (self.ground, self.toll == Toll::Left);
+        let moves = if backward { ground.moves_back(from.point) } else { ground.moves(from.point) };
+        self.offer(from, moves, frontier, |to| {
+            let steps = match (self.toll, self.even_steps) {
                 (Toll::Count, Some(steps)) => steps,
-                (Toll::Left, _) => self.ground.steps_into(from.point),
-                _ => self.ground.steps_into(to),
-            }
+                _ => ground.steps_into(if backward { from.point } else { to }),
+            };
+            if self.grid.layout().topology.is_hex() { steps.flat() } else { steps }
+        });
+        frontier.offer_hops(ground, from, backward, |cost| {
+            if self.toll == Toll::Count { 1.0 } else { (cost as f32).into() }
         });
     }
+
+    #[inline(always)]
+    fn expand_hexagon(&self, from: Reached, arrival: u8, frontier: &mut Frontier<impl Aim>) {
+        let shifted = self.grid.layout().topology.is_shifted(from.point);
+        let onward = self.hex_onward[usize::from(shifted)][usize::from(arrival % 16)];
+        self.offer(
+            from,
+            onward & self.table.legal(self.grid.neighbourhood(from.node)),
+            frontier,
+            |to| {
+                let charged = if self.toll == Toll::Left { from.point } else { to };
+                self.even_steps.unwrap_or_else(|| self.grid.steps_into(charged)).flat()
+            },
+        );
+    }
+}
+
+/// On any terrain, a hexagon need not step to a cell that the one before it touches too.
+fn hex_onward(topology: Topology) -> [[u8; 16]; 2] {
+    let mut table = [[0; 16]; 2];
+    for cell in [Point::new(2, 2), Point::new(3, 3)].into_iter().filter(|_| topology.is_hex()) {
+        let row = &mut table[usize::from(topology.is_shifted(cell))];
+        row.fill(topology.neighbours(cell));
+        for arrival in Direction::ALL {
+            let before = cell.offset(-arrival.dx(), -arrival.dy());
+            let is_new = |&step: &Direction| topology.hex_steps(before, cell.step(step)) > 1;
+            row[arrival as usize] =
+                Directions(topology.neighbours(cell)).filter(is_new).map(Direction::bit).sum();
+        }
+    }
+    table
 }
 
 impl Successors for CellSteps<'_> {
@@ -96,12 +139,17 @@ impl Successors for CellSteps<'_> {
 
     #[inline(always)]
     fn expand(&self, from: Reached, frontier: &mut Frontier<impl Aim>) {
-        if !self.ground.is_bare_around(from.point) {
-            return self.expand_near_zones(from, frontier);
+        let arrival = if self.prunes { from.arrival } else { NO_ARRIVAL };
+        if !self.is_simple {
+            if !self.ground.is_bare_around(from.point) || self.grid.is_near_passage(from.point) {
+                return self.expand_with_care(from, frontier);
+            }
+            if self.grid.layout().topology.is_hex() {
+                return self.expand_hexagon(from, arrival, frontier);
+            }
         }
         let cells = self.grid.neighbourhood(from.node);
         let even_here = || cells == ALL_FREE && self.grid.is_even_around(from.point);
-        let arrival = if self.prunes { from.arrival } else { NO_ARRIVAL };
         let (moves, steps) = match self.even_steps {
             Some(steps) => (self.table.onward(arrival, cells), steps),
             None if even_here() => {

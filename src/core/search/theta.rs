@@ -1,6 +1,6 @@
 //! Successors for Theta*.
 
-use super::{Aim, Frontier, Reached, Successors};
+use super::{Aim, BY_LINK, Frontier, Reached, Successors};
 use crate::core::Directions;
 use crate::core::grid::{Grid, NO_ARRIVAL};
 use crate::core::ground::Ground;
@@ -22,7 +22,9 @@ impl Successors for AnyAngle<'_> {
 
     fn expand(&self, from: Reached, frontier: &mut Frontier<impl Aim>) {
         let (ground, grid) = (self.0, self.0.grid);
-        let (anchor, anchor_cost) = (grid.point(from.parent), frontier.cost_of(from.parent));
+        frontier.offer_hops(ground, from, false, |cost| cost);
+        let parent = if from.arrival == BY_LINK { from.node } else { from.parent };
+        let (anchor, anchor_cost) = (grid.point(parent), frontier.cost_of(parent));
         for direction in Directions(ground.moves(from.point)) {
             let (node, point) = (grid.neighbour(from.node, direction), from.point.step(direction));
             if frontier.is_closed(node) {
@@ -42,7 +44,7 @@ impl Successors for AnyAngle<'_> {
             let could_win = anchor_cost + grid.least_cost() * anchor.distance(point) < to_beat;
             let direct = could_win.then(|| ground.segment_cost(anchor, point)).flatten();
             frontier.offer(match direct.map(|cost| anchor_cost + cost) {
-                Some(cost) if cost < to_beat => Reached { cost, parent: from.parent, ..stepped },
+                Some(cost) if cost < to_beat => Reached { cost, parent, ..stepped },
                 _ => stepped,
             });
         }

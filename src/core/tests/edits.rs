@@ -5,8 +5,8 @@ use super::worlds::{World, terrain, tile};
 use super::{OnFailure, close, seeds};
 use crate::core::Algorithm::*;
 use crate::core::{
-    Agent, Cell, Edit, ErrorKind, IndexBudget, IndexReport, Map, Movement, Patch, Point,
-    RouteRequest,
+    Agent, Cell, Edge, Edit, ErrorKind, IndexBudget, IndexReport, Link, Map, Movement,
+    PassageChanges, Patch, Point, RouteRequest, Space,
 };
 
 /// A random patch, which is applied to `world` too. It often returns to one of a few `doors`.
@@ -31,7 +31,36 @@ fn random_patch(world: &mut World, doors: &[Point]) -> Patch {
         world.prices.push(price);
         patch.terrain = terrain(&[price]);
     }
+    if world.space != Space::default() && world.random.bool() {
+        patch.passages = random_passage_changes(world);
+    }
     patch
+}
+
+/// Removes one way of a link and of a barrier, or adds one of each.
+fn random_passage_changes(world: &mut World) -> PassageChanges {
+    let mut changes = PassageChanges::default();
+    let (mut links, mut barriers) = (world.space.links.to_vec(), world.space.barriers.to_vec());
+    let split = |edge: Edge| edge.ways().map(|[from, to]| Edge { from, to, both_ways: false });
+    if world.random.bool() {
+        changes.add_links.push(world.link());
+    } else if let Some(edge) = links.first().and_then(|link| split(link.edge).last()) {
+        changes.remove_links.push((edge, None));
+        links = links
+            .iter()
+            .flat_map(|&link| split(link.edge).map(move |edge| Link { edge, ..link }))
+            .collect();
+        links.retain(|link| link.edge != edge);
+    }
+    if world.random.bool() {
+        changes.add_barriers.extend(world.barrier());
+    } else if let Some(edge) = barriers.first().and_then(|&edge| split(edge).last()) {
+        changes.remove_barriers.push(edge);
+        barriers = barriers.into_iter().flat_map(split).filter(|&other| other != edge).collect();
+    }
+    world.space.links = [links, changes.add_links.clone()].concat().into();
+    world.space.barriers = [barriers, changes.add_barriers.clone()].concat().into();
+    changes
 }
 
 #[test]
@@ -58,11 +87,10 @@ fn an_edited_map_answers_as_if_it_had_been_uploaded_so() {
                 let route = map.route(&request).unwrap();
                 let _query = OnFailure(format!("round {round}: {request:?}\n{route:?}"));
                 assert!(close(route.cost.unwrap_or(NEVER), costs.at(goal)));
-                assert!(
-                    route
-                        .cost
-                        .map_or(route.expanded == 0, |cost| close(cost, oracle.walk(&route.path)))
-                );
+                assert!(route.cost.map_or(
+                    route.expanded == 0 || !world.has_exact_regions(),
+                    |cost| close(cost, oracle.walk(&route))
+                ));
                 for request in
                     [AStar, Jps].map(|algorithm| RouteRequest { algorithm, ..request.clone() })
                 {

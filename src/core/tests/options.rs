@@ -1,6 +1,6 @@
 //! Random combinations of agents and route options.
 
-use super::oracle::{NEVER, Oracle, euclid};
+use super::oracle::{NEVER, Oracle};
 use super::routes::ALGORITHMS;
 use super::worlds::World;
 use super::{OnFailure, close, seeds};
@@ -46,12 +46,18 @@ fn goals_of(request: &RouteRequest) -> Vec<Point> {
 }
 
 fn meets(request: &RouteRequest, oracle: &Oracle, cell: Point, goal: Point) -> bool {
-    euclid(cell, goal) <= request.within.unwrap_or(0.0)
+    oracle.distance(cell, goal) <= request.within.unwrap_or(0.0)
         && (!request.in_sight || oracle.sees(cell, goal))
 }
 
-fn distance_to(goals: &[Point], cell: Point) -> f64 {
-    goals.iter().map(|&goal| euclid(cell, goal)).fold(NEVER, f64::min)
+fn distance_to(oracle: &Oracle, goals: &[Point], cell: Point) -> f64 {
+    goals.iter().map(|&goal| oracle.distance(cell, goal)).fold(NEVER, f64::min)
+}
+
+/// As [`distance_to`], but other floors count too, after the goals' own.
+fn shortfall(oracle: &Oracle, goals: &[Point], cell: Point) -> f64 {
+    let in_plan = Vec::from_iter(goals.iter().map(|&goal| Point { z: cell.z, ..goal }));
+    distance_to(oracle, goals, cell).min(1e3 + distance_to(oracle, &in_plan, cell))
 }
 
 fn expect(request: &RouteRequest, oracle: &Oracle) -> Expected {
@@ -87,7 +93,10 @@ fn expect(request: &RouteRequest, oracle: &Oracle) -> Expected {
             }
         };
         let rank = |&cell: &Point| {
-            (distance_to(&goals, cell) * if leg.flee { -1.0 } else { 1.0 }, spent + costs.at(cell))
+            (
+                shortfall(oracle, &goals, cell) * if leg.flee { -1.0 } else { 1.0 },
+                spent + costs.at(cell),
+            )
         };
         let stand_ins = reachable.iter().map(rank).filter(|&(_, cost)| cost <= budget);
         let (shortfall, cost) =
@@ -102,8 +111,10 @@ fn check(route: &Route, request: &RouteRequest, oracle: &Oracle) {
     let is_exact = matches!(request.algorithm, Auto | AStar | Dijkstra | Jps | Index);
     let status = route.reason.unwrap_or(route.status);
     let bounded = request.max_cost.is_some();
-    // Regions cannot tell for zones or flight, so a bound may end a search that was hopeless anyway.
-    let regions_cannot_tell = request.flee || !request.agent.avoid.is_empty();
+    // Regions cannot tell for zones, passages or flight, so a bound may end a search that was hopeless anyway.
+    let regions_cannot_tell = request.flee
+        || !request.agent.avoid.is_empty()
+        || oracle.links.len() + oracle.barriers.len() > 0;
     let gave_up_early = bounded && regions_cannot_tell && expected.status == Status::Unreachable;
     let excused = status == Status::TooCostly && gave_up_early
         || request.algorithm == Line && matches!(status, Status::Obstructed | Status::TooCostly)
@@ -115,8 +126,7 @@ fn check(route: &Route, request: &RouteRequest, oracle: &Oracle) {
         return assert!(status != Status::Found && !is_partial);
     };
 
-    let cost =
-        if request.algorithm == Theta { oracle.fly(&route.path) } else { oracle.walk(&route.path) };
+    let cost = if request.algorithm == Theta { oracle.fly(route) } else { oracle.walk(route) };
     assert!(
         route.path[0] == request.start && close(cost, route.cost.unwrap()),
         "the path costs {cost}"
@@ -129,7 +139,7 @@ fn check(route: &Route, request: &RouteRequest, oracle: &Oracle) {
     );
     if is_partial {
         let may_differ = request.algorithm == Line || bounded && !is_exact;
-        assert!(may_differ || distance_to(&expected.goals, end) == expected.shortfall);
+        assert!(may_differ || shortfall(oracle, &expected.goals, end) == expected.shortfall);
         return;
     }
     let goals = goals_of(request);
@@ -161,7 +171,7 @@ fn options_combine() {
                     found += u32::from(route.status == Status::Found);
                 }
                 Err(error) => {
-                    assert!(matches!(request.algorithm, Line | Jps | Index));
+                    assert!(matches!(request.algorithm, Line | Jps | Index | Theta));
                     assert!(matches!(
                         error.kind,
                         ErrorKind::Unsupported | ErrorKind::IndexNotReady
@@ -189,14 +199,20 @@ fn snap_moves_each_end_to_a_nearest_free_cell() {
             (world.map().route(&request).unwrap(), world.oracle(&request.agent, Some(start)));
         let free: Vec<Point> =
             oracle.points().into_iter().filter(|&cell| oracle.free(cell)).collect();
-        assert_eq!(route.status == Status::StartBlocked, distance_to(&free, start) > radius);
+        assert_eq!(
+            route.status == Status::StartBlocked,
+            distance_to(&oracle, &free, start) > radius
+        );
         if route.status != Status::StartBlocked {
-            assert_eq!(route.status == Status::GoalBlocked, distance_to(&free, goal) > radius);
+            assert_eq!(
+                route.status == Status::GoalBlocked,
+                distance_to(&oracle, &free, goal) > radius
+            );
         }
         if let (Some(&first), Some(&last)) = (route.path.first(), route.path.last()) {
             assert_eq!(
-                [euclid(first, start), euclid(last, goal)],
-                [start, goal].map(|end| distance_to(&free, end))
+                [oracle.distance(first, start), oracle.distance(last, goal)],
+                [start, goal].map(|end| distance_to(&oracle, &free, end))
             );
             assert!(close(route.cost.unwrap(), oracle.costs_from(first).at(last)));
         }

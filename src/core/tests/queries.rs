@@ -1,6 +1,6 @@
 //! Matrix, range, flow field, sight and path check, for random agents.
 
-use super::oracle::{NEVER, euclid};
+use super::oracle::NEVER;
 use super::worlds::World;
 use super::{OnFailure, close, seeds};
 use crate::core::{
@@ -52,7 +52,7 @@ fn a_range_lists_all_that_is_within_its_cost() {
             oracle.costs_from(start),
         );
         let mut listed = range.cells.clone();
-        listed.sort_by_key(|cell| (cell.y, cell.x));
+        listed.sort_by_key(|cell| (cell.z, cell.y, cell.x));
         assert_eq!(
             listed,
             Vec::from_iter(
@@ -93,16 +93,30 @@ fn a_flow_field_leads_every_cell_to_its_nearest_goal() {
         let in_bound =
             |cell: &Point| costs.at(*cell) <= max_cost.map_or(f64::MAX, |most| most * (1.0 + 1e-6));
         let cells = oracle.points().into_iter().filter(|cell| max_cost.is_none() || in_bound(cell));
-        assert_eq!(field.rect, request.rect.unwrap_or(Rect::around(cells.map(Rect::from))));
-        assert_eq!([field.costs.len(), field.next.len()], [field.rect.area(); 2]);
-        for ((cell, &cost), &next) in field.rect.points().zip(&field.costs).zip(&field.next) {
+        assert_eq!(
+            field.rect,
+            request.rect.unwrap_or(Rect::around(cells.map(|cell| Point { z: 0, ..cell }.into())))
+        );
+        assert_eq!(
+            [field.costs.len(), field.next.len()],
+            [field.rect.area() * field.floors.len(); 2]
+        );
+        assert_eq!(
+            field.floors,
+            request.rect.map_or(0..map.floors() as i32, |rect| rect.z..rect.z + 1)
+        );
+        let cells = field
+            .floors
+            .clone()
+            .flat_map(|z| field.rect.points().map(move |cell| Point { z, ..cell }));
+        let numbered = oracle.points();
+        for ((cell, &cost), &next) in cells.zip(&field.costs).zip(&field.next) {
             assert!(
                 close(cost, if in_bound(&cell) { costs.at(cell) } else { NEVER }),
                 "{cell} in {request:?}"
             );
             assert_eq!(next == -1, cost == 0.0 || cost == NEVER);
-            let next = (next >= 0)
-                .then(|| Point::new(next % map.width() as i32, next / map.width() as i32));
+            let next = (next >= 0).then(|| numbered[next as usize]);
             assert!(next.is_none_or(|next| close(cost, oracle.step(cell, next) + costs.at(next))));
         }
     });
@@ -114,7 +128,7 @@ fn sight_and_the_field_of_view_agree_with_clipping() {
         let (start, radius) = (world.point(), f64::from(world.random.u8(..60)) / 2.0);
         let oracle = world.oracle(&agent, Some(start));
         let visible = oracle.points().into_iter().filter(|&cell| {
-            oracle.free(start) && euclid(start, cell) <= radius && oracle.sees(start, cell)
+            oracle.free(start) && oracle.distance(start, cell) <= radius && oracle.sees(start, cell)
         });
         let view = map
             .field_of_view(&FieldOfViewRequest { agent: agent.clone(), start, radius }, interrupt)
@@ -127,13 +141,11 @@ fn sight_and_the_field_of_view_agree_with_clipping() {
         for goal in world.points(20..21) {
             let obstacle =
                 map.line_of_sight(&SightRequest { agent: agent.clone(), start, goal }).unwrap();
-            assert_eq!(
-                obstacle.is_none(),
-                oracle.segment(start, goal) < NEVER,
-                "{start} to {goal}"
-            );
-            assert_eq!(obstacle.is_none(), oracle.segment(goal, start) < NEVER);
-            assert!(obstacle.is_none_or(|cell| !oracle.free(cell)));
+            assert_eq!(obstacle.is_none(), oracle.shows(start, goal), "{start} to {goal}");
+            assert_eq!(obstacle.is_none(), oracle.shows(goal, start));
+            assert!(obstacle.is_none_or(|cell| !oracle.free(cell)
+                || cell.z != start.z
+                || !oracle.barriers.is_empty()));
         }
     });
 }
@@ -142,16 +154,20 @@ fn sight_and_the_field_of_view_agree_with_clipping() {
 fn a_path_check_finds_the_first_point_out_of_reach() {
     for_agents(600, |world, map, agent, interrupt| {
         let request = RouteRequest {
-            smooth: world.random.bool(),
+            smooth: world.random.bool() && !map.topology().is_hex(),
             ..RouteRequest::new(world.point(), world.point())
         };
         let path = map.route(&request).unwrap().path;
         let Some(&start) = path.first() else { return };
         let oracle = world.oracle(&agent, Some(start));
-        let has_segments = path.windows(2).any(|pair| euclid(pair[0], pair[1]) > 1.5);
-        let cost_to = |index: usize| {
-            if has_segments { oracle.fly(&path[..=index]) } else { oracle.walk(&path[..=index]) }
+        let is_linked = |pair: &[Point]| oracle.links.iter().any(|link| [link.0, link.1] == pair);
+        let has_segments =
+            path.windows(2).any(|pair| oracle.distance(pair[0], pair[1]) > 1.5 && !is_linked(pair));
+        let on_foot = |from, to| {
+            if has_segments { oracle.segment(from, to) } else { oracle.stride(from, to) }
         };
+        let part = |pair: &[Point]| on_foot(pair[0], pair[1]).min(oracle.hop(pair[0], pair[1]));
+        let cost_to = |index: usize| path[..=index].windows(2).map(part).sum::<f64>();
         let blocked = (0..path.len()).find(|&index| !oracle.free(start) || cost_to(index) == NEVER);
         match map
             .check_path(&PathCheckRequest { agent, path: path.clone(), any_angle: None }, interrupt)

@@ -1,6 +1,6 @@
 //! Every algorithm, under every rule and diagonal cost.
 
-use super::oracle::{NEVER, Oracle, Table, euclid};
+use super::oracle::{NEVER, Oracle, Table};
 use super::worlds::World;
 use super::{OnFailure, close, seeds};
 use crate::core::Algorithm::{self, *};
@@ -31,10 +31,11 @@ fn walked(route: &Route, oracle: &Oracle, request: &RouteRequest) -> f64 {
         (route.path[0], route.path[route.path.len() - 1]),
         (request.start, goal_of(request))
     );
-    let length = route.path.windows(2).map(|step| euclid(step[0], step[1])).sum();
+    let on_foot = (1..route.path.len())
+        .filter(|at| !route.link_steps.iter().flatten().any(|step| step == at));
+    let length = on_foot.map(|at| oracle.distance(route.path[at - 1], route.path[at])).sum();
     assert!(
-        close(route.cost.unwrap(), oracle.walk(&route.path))
-            && close(route.length.unwrap(), length),
+        close(route.cost.unwrap(), oracle.walk(route)) && close(route.length.unwrap(), length),
         "{route:?}"
     );
     route.cost.unwrap()
@@ -67,8 +68,16 @@ fn exact_algorithms_find_the_cheapest_route() {
                 Err(error) => {
                     let first = oracle.cost(request.start);
                     assert_eq!((algorithm, error.kind), (Jps, ErrorKind::Unsupported));
+                    let is_simple =
+                        !oracle.is_hex() && oracle.links.is_empty() && oracle.barriers.is_empty();
                     assert!(
-                        oracle.costs.iter().flatten().any(|&cost| cost < NEVER && cost != first)
+                        !is_simple
+                            || oracle
+                                .costs
+                                .iter()
+                                .flatten()
+                                .flatten()
+                                .any(|&cost| cost < NEVER && cost != first)
                     );
                 }
             }
@@ -94,10 +103,12 @@ fn every_algorithm_says_why_there_is_no_route_without_searching() {
                 map.route(&RouteRequest { algorithm, ..RouteRequest::new(start, goal) })
             });
             for route in routes.into_iter().flatten() {
-                assert_eq!(
-                    (route.status, route.expanded, route.cost, route.path.len()),
-                    (expected, 0, None, 0)
-                );
+                assert_eq!((route.cost, route.path.len()), (None, 0));
+                if world.has_exact_regions() {
+                    assert_eq!((route.status, route.expanded), (expected, 0));
+                } else {
+                    assert!(route.status == expected || route.algorithm == Line);
+                }
             }
         }
     }
@@ -112,9 +123,12 @@ fn heuristics_and_weights_claim_optimal_only_when_they_are() {
             [None, Some(Octile), Some(Manhattan), Some(Euclidean), Some(Chebyshev), Some(Zero)]
         {
             for (algorithm, weight) in [(AStar, None), (AStar, Some(1.5)), (Greedy, None)] {
-                let route = map
-                    .route(&RouteRequest { algorithm, heuristic, weight, ..request.clone() })
-                    .unwrap();
+                let Ok(route) =
+                    map.route(&RouteRequest { algorithm, heuristic, weight, ..request.clone() })
+                else {
+                    assert!(oracle.is_hex() && heuristic.is_some());
+                    continue;
+                };
                 let cost = walked(&route, oracle, &request);
                 assert!(!route.optimal || close(cost, cheapest), "{heuristic:?} {route:?}");
                 let never_overestimates =
@@ -133,7 +147,7 @@ fn breadth_first_takes_the_fewest_steps() {
     for_connected_pairs(200, |_, map, oracle, costs, request| {
         let route = map.route(&RouteRequest { algorithm: Bfs, ..request.clone() }).unwrap();
         let cost = walked(&route, oracle, &request);
-        let fewest = oracle.measured_from(request.start, |_, _| 1.0).at(goal_of(&request));
+        let fewest = oracle.fewest_steps_from(request.start).at(goal_of(&request));
         assert_eq!((route.path.len() - 1) as f64, fewest);
         assert!(!route.optimal || close(cost, costs.at(goal_of(&request))));
     });
@@ -148,14 +162,19 @@ fn a_line_is_straight_legal_and_the_same_both_ways() {
         };
         let (there, mut back) = (line(start, goal), line(goal, start));
         back.path.reverse();
-        assert_eq!((there.status, &there.path), (back.status, &back.path));
+        assert!(!oracle.barriers.is_empty() || there.path == back.path);
+        assert!(
+            !oracle.is_hex()
+                || !oracle.barriers.is_empty()
+                || there.path.is_empty() != oracle.shows(start, goal)
+        );
         if there.status == Status::Obstructed {
             return;
         }
         for cell in &there.path {
             let area =
                 (cell.x - start.x) * (goal.y - start.y) - (cell.y - start.y) * (goal.x - start.x);
-            assert!(f64::from(area.abs()) <= 1.5 * euclid(start, goal));
+            assert!(f64::from(area.abs()) <= 2.0 * oracle.distance(start, goal));
         }
         let is_cheapest = (walked(&there, oracle, &request) / costs.at(goal) - 1.0).abs() < 1e-13;
         assert!(!there.optimal || close(there.cost.unwrap(), costs.at(goal)));
@@ -171,20 +190,20 @@ fn a_line_is_straight_legal_and_the_same_both_ways() {
 #[test]
 fn any_angle_routes_are_clear_and_never_dearer() {
     for_connected_pairs(300, |_, map, oracle, _, request| {
+        if oracle.is_hex() {
+            return assert!(map.route(&RouteRequest { algorithm: Theta, ..request }).is_err());
+        }
         let flown = |algorithm, smooth| {
             let route = map.route(&RouteRequest { algorithm, smooth, ..request.clone() }).unwrap();
             assert_eq!(
                 (route.path[0], route.path[route.path.len() - 1]),
                 (request.start, goal_of(&request))
             );
-            assert!(
-                close(route.cost.unwrap(), oracle.fly(&route.path)) && !route.optimal,
-                "{route:?}"
-            );
+            assert!(close(route.cost.unwrap(), oracle.fly(&route)) && !route.optimal, "{route:?}");
             route.cost.unwrap() / (1.0 + 1e-9)
         };
         let by_steps = |algorithm| {
-            oracle.fly(&map.route(&RouteRequest { algorithm, ..request.clone() }).unwrap().path)
+            oracle.fly(&map.route(&RouteRequest { algorithm, ..request.clone() }).unwrap())
         };
         assert!(flown(AStar, true) <= by_steps(AStar));
         assert!(flown(Greedy, true) <= by_steps(Greedy));
@@ -209,10 +228,14 @@ fn outputs_describe_one_route() {
             (whole.cost, Some(first.path.len() < whole.path.len()))
         );
         for (steps, &cost) in first.step_costs.unwrap().iter().enumerate() {
-            assert!(close(cost, oracle.walk(&whole.path[..=steps])));
+            assert!(close(cost, oracle.parts(&whole, false)[..steps].iter().sum()));
         }
         let heading = |at: usize| {
-            (whole.path[at + 1].x - whole.path[at].x, whole.path[at + 1].y - whole.path[at].y)
+            let ((x, y), (next_x, next_y)) =
+                (oracle.centre(whole.path[at]), oracle.centre(whole.path[at + 1]));
+            // No heading equals that of a link, not even another link's.
+            let is_link = whole.link_steps.iter().flatten().any(|&step| step == at + 1);
+            (if is_link { f64::NAN } else { next_x - x }, next_y - y)
         };
         let turns = (0..whole.path.len())
             .filter(|&at| at == 0 || at + 1 == whole.path.len() || heading(at - 1) != heading(at));
@@ -231,7 +254,7 @@ fn outputs_describe_one_route() {
 
 #[test]
 fn a_budget_of_expansions_is_kept_and_traced() {
-    for_connected_pairs(200, |_, map, _, _, request| {
+    for_connected_pairs(200, |_, map, oracle, _, request| {
         for algorithm in ALGORITHMS {
             let request = RouteRequest { algorithm, trace: true, ..request.clone() };
             let Ok(whole) = map.route(&request) else { continue };
@@ -248,7 +271,7 @@ fn a_budget_of_expansions_is_kept_and_traced() {
                     (partial.reason, partial.expanded),
                     (Some(Status::OutOfBudget), whole.expanded / 2)
                 );
-                let to_goal = |cell: &Point| euclid(*cell, goal_of(&request));
+                let to_goal = |cell: &Point| oracle.distance(*cell, goal_of(&request));
                 let nearest_seen =
                     partial.explored.unwrap().iter().map(to_goal).fold(NEVER, f64::min);
                 assert_eq!(partial.path.last().map(to_goal), Some(nearest_seen), "{algorithm:?}");

@@ -6,10 +6,10 @@ use std::f64::consts::SQRT_2;
 use fastrand::Rng;
 
 use super::OnFailure;
-use super::oracle::{NEVER, Oracle};
+use super::oracle::{NEVER, Oracle, around};
 use crate::core::{
-    Agent, Avoid, Cell, Cells, Diagonal, Form, IndexBudget, Map, MapParts, Movement, Point,
-    Profile, Rect, Terrain, Tile,
+    Agent, Avoid, Cell, Cells, Diagonal, Edge, Form, IndexBudget, Link, Map, MapParts, Movement,
+    Point, Profile, Rect, Space, Terrain, Tile, Topology,
 };
 
 const RULES: [Diagonal; 4] =
@@ -28,7 +28,9 @@ pub fn terrain(prices: &[(char, f64)]) -> Terrain {
 
 pub struct World {
     pub random: Rng,
+    /// The rows of all floors.
     pub cells: Vec<Vec<Cell>>,
+    pub space: Space,
     pub prices: Vec<(char, f64)>,
     pub movement: Movement,
     pub profiles: BTreeMap<String, Profile>,
@@ -37,17 +39,33 @@ pub struct World {
 impl World {
     /// The seed's lowest digits cycle through the rules and diagonal costs, so that none is missed.
     pub fn new(seed: u64, longest_side: usize) -> Self {
+        use Topology::*;
         let mut random = Rng::with_seed(seed);
+        let is_plain = seed % 3 != 2;
+        let floors = if is_plain { 1 } else { random.usize(1..4) };
+        let topologies = [HexOddR, HexEvenR, HexOddQ, HexEvenQ];
+        let topology =
+            if is_plain || random.bool() { Square } else { topologies[random.usize(..4)] };
         let diagonal_cost = [SQRT_2, 1.0, 2.0, 1.4, 1.0 + random.f64()][seed as usize / 4 % 5];
         let movement = Movement { diagonal: RULES[seed as usize % 4], diagonal_cost };
-        let (width, height) = (random.usize(1..=longest_side), random.usize(1..=longest_side));
+        let (width, height) = (
+            random.usize(1..=longest_side),
+            random.usize(1..=longest_side.div_ceil(floors)) * floors,
+        );
         let open = [1.0, 1.0, 10.0, 0.1][random.usize(..4)];
         let (a, b) =
             [(open, open), (open, NEVER), (open, open), (3.0, 0.25), (2.0, 5.0), (0.001, 1e6)]
                 [random.usize(..6)];
         let prices = vec![('.', open), ('#', NEVER), ('a', a), ('b', b)];
         let cells = vec![vec![tile('.'); width]; height];
-        let mut world = Self { random, cells, prices, movement, profiles: BTreeMap::new() };
+        let mut world = Self {
+            random,
+            cells,
+            space: Space { topology, floors, ..Space::default() },
+            prices,
+            movement,
+            profiles: BTreeMap::new(),
+        };
         if world.random.u8(..8) == 0 {
             let Self { cells, random, .. } = &mut world;
             cells
@@ -63,14 +81,44 @@ impl World {
             let point = world.point();
             world.paint(point.into(), tile('#'));
         }
+        if !is_plain {
+            let (links, barriers) =
+                ([0, 3, 12][world.random.usize(..3)], [0, 40][world.random.usize(..2)]);
+            world.space.links = (0..links).map(|_| world.link()).collect();
+            world.space.barriers = (0..barriers).filter_map(|_| world.barrier()).collect();
+        }
         world
     }
 
+    fn size(&self) -> (i32, i32) {
+        (self.cells[0].len() as i32, (self.cells.len() / self.space.floors) as i32)
+    }
+
     pub fn point(&mut self) -> Point {
-        Point::new(
-            self.random.i32(0..self.cells[0].len() as i32),
-            self.random.i32(0..self.cells.len() as i32),
-        )
+        let (width, height) = self.size();
+        Point {
+            x: self.random.i32(0..width),
+            y: self.random.i32(0..height),
+            z: self.random.i32(0..self.space.floors as i32),
+        }
+    }
+
+    pub fn link(&mut self) -> Link {
+        let edge = Edge { from: self.point(), to: self.point(), both_ways: self.random.bool() };
+        let edge = self.barrier().filter(|_| self.random.u8(..5) == 0).unwrap_or(edge);
+        Link { edge, cost: [0.01, 1.0, 1.0, 7.5][self.random.usize(..4)] }
+    }
+
+    pub fn barrier(&mut self) -> Option<Edge> {
+        let (from, (width, height)) = (self.point(), self.size());
+        let oracle = self.bare_oracle(Vec::new());
+        let is_beside = |&to: &Point| {
+            oracle.distance(from, to) == 1.0
+                && (0..width).contains(&to.x)
+                && (0..height).contains(&to.y)
+        };
+        let to = self.random.choice(Vec::from_iter(around(from).filter(is_beside)))?;
+        Some(Edge { from, to, both_ways: self.random.bool() })
     }
 
     pub fn points(&mut self, count: std::ops::Range<usize>) -> Vec<Point> {
@@ -79,11 +127,10 @@ impl World {
 
     /// A wall, a patch or a single cell.
     pub fn rect(&mut self) -> Rect {
-        let (corner, (width, height)) =
-            (self.point(), (self.cells[0].len() as i32, self.cells.len() as i32));
+        let (corner, (width, height)) = (self.point(), self.size());
         let mut side =
             |room: i32| if self.random.bool() { 1 } else { self.random.i32(1..=(room + 1) / 2) };
-        Rect::new(corner.x, corner.y, side(width - corner.x), side(height - corner.y))
+        Rect { width: side(width - corner.x), height: side(height - corner.y), ..corner.into() }
     }
 
     pub fn tile(&mut self) -> Cell {
@@ -91,7 +138,8 @@ impl World {
     }
 
     pub fn paint(&mut self, area: Rect, cell: Cell) {
-        for row in &mut self.cells[area.y as usize..][..area.height as usize] {
+        let top = area.z * self.size().1 + area.y;
+        for row in &mut self.cells[top as usize..][..area.height as usize] {
             row[area.x as usize..][..area.width as usize].fill(cell);
         }
     }
@@ -105,7 +153,8 @@ impl World {
             ),
             diagonal: (random.u8(..6) == 0).then(|| RULES[random.usize(..4)]),
             diagonal_cost: (random.u8(..6) == 0).then_some(1.5),
-            size: (random.u8(..4) == 0).then(|| random.u32(1..4)),
+            size: (random.u8(..4) == 0 && self.space.topology == Topology::Square)
+                .then(|| random.u32(1..4)),
         }
     }
 
@@ -134,6 +183,7 @@ impl World {
             terrain,
             movement: self.movement,
             profiles,
+            space: self.space.clone(),
         })
         .unwrap()
     }
@@ -155,12 +205,19 @@ impl World {
                 .flatten()
                 .collect();
         let size = layers.iter().find_map(|layer| layer.size).unwrap_or(1) as i32;
-        let covers = |area: Rect, x, y| {
-            (area.x..area.x + area.width).contains(&x)
+        let (width, height) = self.size();
+        let covers = |area: Rect, x, y, z| {
+            area.z == z
+                && (area.x..area.x + area.width).contains(&x)
                 && (area.y..area.y + area.height).contains(&y)
         };
-        let cell_cost = |x: i32, y: i32| {
-            let base = match self.cells.get(y as usize).and_then(|row| row.get(x as usize)) {
+        let cell_cost = |x: i32, y: i32, z: i32| {
+            let base = match self
+                .cells
+                .get((z * height + y) as usize)
+                .filter(|_| y < height)
+                .and_then(|row| row.get(x as usize))
+            {
                 None | Some(Cell::Blocked) => NEVER,
                 Some(&Cell::Cost(cost)) => cost,
                 Some(cell @ Cell::Tile(name)) => match layers
@@ -173,26 +230,54 @@ impl World {
                     }
                 },
             };
-            let stood_on =
-                start.is_some_and(|start| covers(Rect::new(start.x, start.y, size, size), x, y));
-            let zones = agent.avoid.iter().filter(|zone| covers(zone.area, x, y));
+            let stood_on = start.is_some_and(|start| covers(Rect::square(start, size), x, y, z));
+            let zones = agent.avoid.iter().filter(|zone| covers(zone.area, x, y, z));
             base + zones
                 .map(|zone| zone.extra_cost.unwrap_or(if stood_on { 0.0 } else { NEVER }))
                 .sum::<f64>()
         };
-        let position = |x, y| {
-            (0..size * size).map(|at| cell_cost(x + at % size, y + at / size)).fold(0.0, f64::max)
+        let position = |x, y, z| {
+            (0..size * size)
+                .map(|at| cell_cost(x + at % size, y + at / size, z))
+                .fold(0.0, f64::max)
         };
+        let floor =
+            |z| (0..height).map(|y| (0..width).map(|x| position(x, y, z)).collect()).collect();
         Oracle {
-            costs: (0..self.cells.len() as i32)
-                .map(|y| (0..self.cells[0].len() as i32).map(|x| position(x, y)).collect())
-                .collect(),
+            size,
             rule: layers.iter().find_map(|layer| layer.diagonal).unwrap_or(self.movement.diagonal),
             diagonal_cost: layers
                 .iter()
                 .find_map(|layer| layer.diagonal_cost)
                 .unwrap_or(self.movement.diagonal_cost),
+            ..self.bare_oracle((0..self.space.floors as i32).map(floor).collect())
         }
+    }
+
+    fn bare_oracle(&self, costs: Vec<Vec<Vec<f64>>>) -> Oracle {
+        let ways = |edge: Edge| {
+            std::iter::once((edge.from, edge.to))
+                .chain(edge.both_ways.then_some((edge.to, edge.from)))
+        };
+        Oracle {
+            costs,
+            rule: self.movement.diagonal,
+            diagonal_cost: self.movement.diagonal_cost,
+            size: 1,
+            topology: self.space.topology,
+            links: self
+                .space
+                .links
+                .iter()
+                .flat_map(|link| ways(link.edge).map(|(from, to)| (from, to, link.cost)))
+                .collect(),
+            barriers: self.space.barriers.iter().copied().flat_map(ways).collect(),
+        }
+    }
+
+    /// Whether region labels are sure to know every cell that is cut off.
+    pub fn has_exact_regions(&self) -> bool {
+        self.space.barriers.is_empty() && self.space.links.iter().all(|link| link.edge.both_ways)
     }
 
     pub fn shown_on_failure(&self, seed: u64) -> OnFailure {
@@ -204,7 +289,8 @@ impl World {
         let rows: Vec<String> =
             self.cells.iter().map(|row| row.iter().map(symbol).collect()).collect();
         OnFailure(format!(
-            "seed {seed}: {:?} {:?} {:?}\n{}",
+            "seed {seed}: {:?} {:?} {:?} {:?}\n{}",
+            self.space,
             self.movement,
             self.prices,
             self.profiles,
