@@ -25,6 +25,7 @@ impl Draft {
         fill_row: impl FnMut(usize, &mut [Cell]) -> Result<()>,
     ) -> Result<Self> {
         let parts = MapParts {
+            space: Default::default(),
             cells: Cells::build(size.width, size.height, fill_row)?,
             form,
             terrain: Terrain::default(),

@@ -60,6 +60,7 @@ fn parse(body: &[u8]) -> Result<ParsedPatch, Problem> {
             }
         });
     let patch = Patch {
+        passages: Default::default(),
         edits: edits.into_iter().flatten().map(Into::into).collect(),
         terrain: terrain.unwrap_or_default().into(),
         keep_connected: pairs.collect::<Result<_, _>>()?,

@@ -171,7 +171,7 @@ async fn flow_field(
             rect: asked.rect.map(Into::into),
         };
         let (field, elapsed_us) = timed(|| snapshot.map.flow_field(&request, call.interrupt))?;
-        let core::FlowField { rect, ref costs, ref next } = field;
+        let core::FlowField { rect, ref costs, ref next, .. } = field;
         call.write(&FlowFieldAnswer {
             rect,
             costs,

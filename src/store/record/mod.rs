@@ -77,7 +77,7 @@ impl From<core::Error> for Fault {
 
 pub(super) fn encode_image(map: &Map) -> Vec<u8> {
     // Named one by one, so that a new part of a map cannot be left out of the store unnoticed.
-    let MapParts { cells, form, terrain, movement, profiles } = map.parts();
+    let MapParts { cells, form, terrain, movement, profiles, .. } = map.parts();
     sealed(IMAGE, |out| {
         out.section(tag::FORM, |out| write_choice(out, &FORMS, form));
         out.section(tag::CELLS, |out| cells::write_cells(out, cells));
@@ -91,7 +91,7 @@ pub(super) fn encode_image(map: &Map) -> Vec<u8> {
 
 pub(super) fn encode_patch(patch: &Patch) -> Vec<u8> {
     // The conditions were met when the patch was accepted, so only its changes are kept.
-    let Patch { edits, terrain, keep_connected: _, profile: _ } = patch;
+    let Patch { edits, terrain, keep_connected: _, profile: _, .. } = patch;
     sealed(PATCH, |out| {
         write_terrain(out, terrain);
         out.section(tag::EDITS, |out| edits.iter().for_each(|edit| write_edit(out, edit)));
@@ -138,7 +138,14 @@ fn read_image(mut input: Reader) -> Result<MapParts, Fault> {
         return Err(Fault::damaged("a section is missing"));
     };
     let movement = Movement { diagonal, diagonal_cost };
-    Ok(MapParts { cells, form, terrain: rules.terrain, movement, profiles })
+    Ok(MapParts {
+        cells,
+        form,
+        terrain: rules.terrain,
+        movement,
+        profiles,
+        space: Default::default(),
+    })
 }
 
 fn read_patch(mut input: Reader) -> Result<Patch, Fault> {

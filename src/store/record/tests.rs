@@ -54,6 +54,7 @@ fn random_map(rng: &mut Rng) -> Map {
         .take(rng.usize(..3))
         .collect();
     Map::new(MapParts {
+        space: Default::default(),
         cells: cells.unwrap(),
         form: rng.choice(FORMS).unwrap(),
         terrain,
