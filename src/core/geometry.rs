@@ -85,13 +85,13 @@ impl Rect {
         Self::new(left, top, (right - left).max(0), (bottom - top).max(0))
     }
 
-    /// The smallest rectangle that holds all of `rects`.
+    /// The smallest rectangle that holds all of `rects`, whatever their floors.
     pub fn around(rects: impl IntoIterator<Item = Self>) -> Self {
         let join = |a: Self, b: Self| {
             let (right, bottom) = (a.right().max(b.right()), a.bottom().max(b.bottom()));
             Self::between(a.x.min(b.x), a.y.min(b.y), right, bottom)
         };
-        rects.into_iter().reduce(join).unwrap_or_default()
+        Self { z: 0, ..rects.into_iter().reduce(join).unwrap_or_default() }
     }
 
     pub const fn right(self) -> i32 {

@@ -191,7 +191,8 @@ impl World {
     /// Builds the map's indexes, often under a budget so small that a lesser kind must serve.
     pub fn index(&mut self, map: &Map) {
         let bytes =
-            [usize::MAX, usize::MAX, 8 * map.width() * map.height()][self.random.usize(..3)];
+            [usize::MAX, usize::MAX, 8 * map.width() * map.layout().sheet_height() as usize]
+                [self.random.usize(..3)];
         map.index_jobs().iter().for_each(|job| {
             job.run(&IndexBudget { bytes, ..IndexBudget::default() }, &false.into())
         });
