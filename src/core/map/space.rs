@@ -98,7 +98,7 @@ impl Default for Space {
 }
 
 impl Space {
-    pub(super) fn layout(&self, cells: &Cells) -> Result<Layout, Error> {
+    pub fn layout(&self, cells: &Cells) -> Result<Layout, Error> {
         check_count("/floors", self.floors, MAX_FLOORS)?;
         if self.floors == 0 || !cells.height().is_multiple_of(self.floors) {
             return Err(Error::invalid(
@@ -123,7 +123,7 @@ impl Space {
     }
 
     /// This space after `changes`, with no exact duplicates.
-    pub(super) fn changed(&self, changes: &PassageChanges, layout: Layout) -> Result<Self, Error> {
+    pub fn changed(&self, changes: &PassageChanges, layout: Layout) -> Result<Self, Error> {
         if *changes == PassageChanges::default() {
             return Ok(self.clone());
         }
