@@ -4,7 +4,7 @@
 //! fork is one more pointer, and the revisions form trees with an image at each root.
 
 use super::{Save, record};
-use crate::core::{Map, Patch};
+use crate::core::{Map, PassageChanges, Patch, Space};
 
 /// Rises with every revision and is never reused, so a parent's is lower than its children's.
 pub(super) type RevisionId = i64;
@@ -13,6 +13,8 @@ pub(super) type RevisionId = i64;
 const ROW_BYTES: u64 = 40;
 /// Replaying this many edited cells weighs as much as reading a byte of log.
 const CELLS_PER_BYTE: u64 = 64;
+/// A patch of links or barriers goes through all that the map has; this many weigh as much as a byte.
+const PASSAGES_PER_BYTE: usize = 8;
 
 /// One stored revision.
 pub(super) struct Revision {
@@ -34,11 +36,11 @@ pub(super) fn extension(save: &Save) -> Option<Extension> {
     let mut extension =
         Extension { parent: base.revision, records: Vec::new(), log_weight: base.log_weight };
     for patch in &save.patches {
-        if patch.edits.is_empty() && patch.terrain.is_empty() {
+        if patch.edits.is_empty() && patch.terrain.is_empty() && !changes_passages(patch) {
             continue;
         }
         let record = record::encode_patch(patch);
-        extension.log_weight += weight(patch, &record);
+        extension.log_weight += weight(patch, &record, &save.map.parts().space);
         if extension.log_weight > max_log_weight(&save.map) {
             return None;
         }
@@ -47,15 +49,21 @@ pub(super) fn extension(save: &Save) -> Option<Extension> {
     Some(extension)
 }
 
+fn changes_passages(patch: &Patch) -> bool {
+    patch.passages != PassageChanges::default()
+}
+
 /// What a patch costs to keep and to replay, in bytes or their equivalent.
-pub(super) fn weight(patch: &Patch, record: &[u8]) -> u64 {
+pub(super) fn weight(patch: &Patch, record: &[u8], after: &Space) -> u64 {
     let cells: u64 =
         patch.edits.iter().map(|edit| edit.area.width as u64 * edit.area.height as u64).sum();
-    ROW_BYTES + record.len() as u64 + cells / CELLS_PER_BYTE
+    let passages =
+        if changes_passages(patch) { after.links.len() + after.barriers.len() } else { 0 };
+    ROW_BYTES + (record.len() + passages / PASSAGES_PER_BYTE) as u64 + cells / CELLS_PER_BYTE
 }
 
 /// Grows with the map, so that each patch's share of the next image stays small. The upper bound also
 /// keeps a whole log, joined, within what one patch may paint.
 fn max_log_weight(map: &Map) -> u64 {
-    (map.width() as u64 * map.height() as u64 / 8).clamp(8 << 10, 1 << 20)
+    ((map.width() * map.height() * map.floors()) as u64 / 8).clamp(8 << 10, 1 << 20)
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::log::{self, Revision, RevisionId};
 use super::record::{self, Fault, Record};
 use super::{Ancestor, Refusal};
-use crate::core::{Edit, Map, MapParts, Patch, Rect};
+use crate::core::{Edit, Layout, Map, MapParts, PassageChanges, Patch, Rect, Space};
 
 /// The map at a head.
 pub(super) struct Replayed {
@@ -23,7 +23,11 @@ pub(super) struct Replayed {
 #[derive(Clone)]
 struct State {
     base: Base,
+    /// The edits and prices since `base`.
     unapplied: Patch,
+    /// Changes of links and barriers cannot be joined, so they are applied here as they come.
+    space: Space,
+    layout: Layout,
     log_weight: u64,
 }
 
@@ -99,10 +103,18 @@ impl State {
     fn after(before: Option<Self>, data: &[u8]) -> Result<Self, Fault> {
         match (before, record::decode(data)?) {
             (None, Record::Image(parts)) => {
-                Ok(Self { base: Base::Image(parts), unapplied: Patch::default(), log_weight: 0 })
+                let (space, layout) = (parts.space.clone(), parts.space.layout(&parts.cells)?);
+                Ok(Self {
+                    base: Base::Image(parts),
+                    unapplied: Patch::default(),
+                    space,
+                    layout,
+                    log_weight: 0,
+                })
             }
             (Some(mut state), Record::Patch(patch)) => {
-                state.log_weight += log::weight(&patch, data);
+                state.space = state.space.changed(&patch.passages, state.layout)?;
+                state.log_weight += log::weight(&patch, data, &state.space);
                 if !patch.terrain.is_empty() {
                     state.unapplied.terrain = state.unapplied.terrain.merged(&patch.terrain);
                 }
@@ -116,9 +128,15 @@ impl State {
     fn build(&mut self, id: RevisionId) -> Result<Replayed, Fault> {
         let patch = std::mem::take(&mut self.unapplied);
         let (map, ancestor) = match &self.base {
-            Base::Built(map, ancestor) => (map.patched(&patch)?, ancestor.clone()),
+            Base::Built(map, ancestor) => {
+                let passages = replacing(&map.parts().space, &self.space);
+                (map.patched(&Patch { passages, ..patch })?, ancestor.clone())
+            }
             Base::Image(parts) => {
-                let map = Map::new(painted(parts, &patch)?)?;
+                let map = Map::new(MapParts {
+                    space: self.space.clone(),
+                    ..painted(parts, self.layout, &patch)?
+                })?;
                 (map.clone(), Ancestor { id, map })
             }
         };
@@ -127,18 +145,34 @@ impl State {
     }
 }
 
-/// Patches an image before it is a map, which spares deriving its grids twice.
-fn painted(parts: &MapParts, patch: &Patch) -> Result<MapParts, Fault> {
-    let is_inside = |&Edit { area: Rect { x, y, width, height, z }, .. }: &Edit| {
-        let fits =
-            |first: i32, length: i32, side| length > 0 && first as usize + length as usize <= side;
-        fits(x, width, parts.cells.width()) && fits(y, height, parts.cells.height()) && z == 0
-    };
-    if !patch.edits.iter().all(is_inside) {
-        return Err(Fault::damaged("an edit is outside its map"));
+/// The changes that turn one space's links and barriers into another's.
+fn replacing(old: &Space, new: &Space) -> PassageChanges {
+    if old == new {
+        return PassageChanges::default();
     }
+    PassageChanges {
+        remove_links: old.links.iter().map(|link| (link.edge, None)).collect(),
+        remove_barriers: old.barriers.to_vec(),
+        add_links: new.links.to_vec(),
+        add_barriers: new.barriers.to_vec(),
+    }
+}
+
+/// Patches an image before it is a map, which spares deriving its grids twice.
+fn painted(parts: &MapParts, layout: Layout, patch: &Patch) -> Result<MapParts, Fault> {
+    let fits = |first: i32, length: i32, side: i32| length > 0 && length <= side - first;
+    let stacked = |&Edit { area, cell }: &Edit| {
+        if !(fits(area.x, area.width, layout.width)
+            && fits(area.y, area.height, layout.height)
+            && area.z < layout.floors)
+        {
+            return Err(Fault::damaged("an edit is outside its map"));
+        }
+        Ok(Edit { area: Rect { y: area.y + area.z * layout.height, z: 0, ..area }, cell })
+    };
+    let edits: Vec<_> = patch.edits.iter().map(stacked).collect::<Result<_, _>>()?;
     Ok(MapParts {
-        cells: parts.cells.painted(&patch.edits),
+        cells: parts.cells.painted(&edits),
         terrain: parts.terrain.merged(&patch.terrain),
         ..parts.clone()
     })

@@ -31,6 +31,13 @@ impl Writer {
         self.counted(&body.0);
     }
 
+    /// A section of items, which is left out if there are none.
+    pub(super) fn list<T>(&mut self, tag: u64, items: &[T], write: impl Fn(&mut Writer, &T)) {
+        if !items.is_empty() {
+            self.section(tag, |out| items.iter().for_each(|item| write(out, item)));
+        }
+    }
+
     fn counted(&mut self, bytes: &[u8]) {
         self.number(bytes.len() as u64);
         self.0.extend(bytes);
@@ -74,6 +81,14 @@ impl<'a> Reader<'a> {
             return Ok(None);
         }
         Ok(Some((self.number()?, Reader(self.counted()?))))
+    }
+
+    /// Items, until the input ends.
+    pub(super) fn list<T>(
+        mut self,
+        read: impl Fn(&mut Reader) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        std::iter::from_fn(|| (!self.is_empty()).then(|| read(&mut self))).collect()
     }
 
     fn counted(&mut self) -> Result<&'a [u8], Fault> {

@@ -5,6 +5,7 @@
 
 mod bytes;
 mod cells;
+mod space;
 #[cfg(test)]
 mod tests;
 
@@ -14,7 +15,8 @@ use self::bytes::{Reader, Writer};
 use super::Refusal;
 use super::log::RevisionId;
 use crate::core::{
-    self, Diagonal, Edit, Form, Map, MapParts, Movement, Patch, Price, Profile, Rect, Terrain,
+    self, Diagonal, Edit, Form, Map, MapParts, Movement, Patch, Price, Profile, Rect, Space,
+    Terrain,
 };
 
 const IMAGE: u64 = 1;
@@ -30,6 +32,12 @@ mod tag {
     pub(super) const PROFILE: u64 = 7;
     pub(super) const SIZE: u64 = 8;
     pub(super) const EDITS: u64 = 9;
+    pub(super) const TOPOLOGY: u64 = 10;
+    pub(super) const FLOORS: u64 = 11;
+    pub(super) const LINKS: u64 = 12;
+    pub(super) const BARRIERS: u64 = 13;
+    pub(super) const REMOVED_LINKS: u64 = 14;
+    pub(super) const REMOVED_BARRIERS: u64 = 15;
 }
 
 /// Stored by position.
@@ -77,12 +85,13 @@ impl From<core::Error> for Fault {
 
 pub(super) fn encode_image(map: &Map) -> Vec<u8> {
     // Named one by one, so that a new part of a map cannot be left out of the store unnoticed.
-    let MapParts { cells, form, terrain, movement, profiles, .. } = map.parts();
+    let MapParts { cells, form, terrain, movement, profiles, space } = map.parts();
     sealed(IMAGE, |out| {
         out.section(tag::FORM, |out| write_choice(out, &FORMS, form));
         out.section(tag::CELLS, |out| cells::write_cells(out, cells));
         write_terrain(out, terrain);
         write_movement(out, Some(movement.diagonal), Some(movement.diagonal_cost));
+        space::write_space(out, space);
         for (name, profile) in profiles {
             out.section(tag::PROFILE, |out| write_profile(out, name, profile));
         }
@@ -91,10 +100,11 @@ pub(super) fn encode_image(map: &Map) -> Vec<u8> {
 
 pub(super) fn encode_patch(patch: &Patch) -> Vec<u8> {
     // The conditions were met when the patch was accepted, so only its changes are kept.
-    let Patch { edits, terrain, keep_connected: _, profile: _, .. } = patch;
+    let Patch { edits, terrain, passages, keep_connected: _, profile: _ } = patch;
     sealed(PATCH, |out| {
         write_terrain(out, terrain);
-        out.section(tag::EDITS, |out| edits.iter().for_each(|edit| write_edit(out, edit)));
+        out.list(tag::EDITS, edits, write_edit);
+        space::write_changes(out, passages);
     })
 }
 
@@ -122,6 +132,7 @@ fn read_image(mut input: Reader) -> Result<MapParts, Fault> {
     let (mut form, mut cells) = (None, None);
     let mut rules = Profile::default();
     let mut profiles = BTreeMap::new();
+    let mut space = Space::default();
     while let Some((tag, mut body)) = input.section()? {
         match tag {
             tag::FORM => form = Some(read_choice(&mut body, &FORMS, "form")?),
@@ -129,6 +140,7 @@ fn read_image(mut input: Reader) -> Result<MapParts, Fault> {
             tag::PROFILE => {
                 profiles.insert(body.text()?.to_owned(), read_profile(body)?);
             }
+            tag::TOPOLOGY..=tag::BARRIERS => space::read_space(tag, body, &mut space)?,
             _ => read_rule(tag, body, &mut rules)?,
         }
     }
@@ -138,24 +150,16 @@ fn read_image(mut input: Reader) -> Result<MapParts, Fault> {
         return Err(Fault::damaged("a section is missing"));
     };
     let movement = Movement { diagonal, diagonal_cost };
-    Ok(MapParts {
-        cells,
-        form,
-        terrain: rules.terrain,
-        movement,
-        profiles,
-        space: Default::default(),
-    })
+    Ok(MapParts { cells, form, terrain: rules.terrain, movement, profiles, space })
 }
 
 fn read_patch(mut input: Reader) -> Result<Patch, Fault> {
     let mut patch = Patch::default();
-    while let Some((tag, mut body)) = input.section()? {
+    while let Some((tag, body)) = input.section()? {
         match tag {
-            tag::EDITS => {
-                while !body.is_empty() {
-                    patch.edits.push(read_edit(&mut body)?);
-                }
+            tag::EDITS => patch.edits = body.list(read_edit)?,
+            tag::LINKS..=tag::REMOVED_BARRIERS => {
+                space::read_changes(tag, body, &mut patch.passages)?
             }
             _ => read_terrain(tag, body, &mut patch.terrain)?,
         }

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::core::{Cell, Cells, Tile};
+use crate::core::{Cell, Cells, Edge, Link, PassageChanges, Point, Tile};
 
 fn rows(cells: &Cells) -> Vec<Vec<Cell>> {
     let row = |y| {
@@ -54,7 +54,7 @@ fn random_map(rng: &mut Rng) -> Map {
         .take(rng.usize(..3))
         .collect();
     Map::new(MapParts {
-        space: Default::default(),
+        space: Space { topology: rng.choice(space::TOPOLOGIES).unwrap(), ..Space::default() },
         cells: cells.unwrap(),
         form: rng.choice(FORMS).unwrap(),
         terrain,
@@ -76,6 +76,7 @@ fn an_image_comes_back_as_it_was() {
                 parts.terrain.clone(),
                 parts.movement,
                 parts.profiles.clone(),
+                parts.space.clone(),
             )
         };
         assert!(whole(&read) == whole(map.parts()), "seed {seed}");
@@ -90,6 +91,33 @@ fn a_patch_has_the_documented_bytes() {
     let record = encode_patch(&patch);
     assert_eq!(record[..record.len() - 4], [2, 9, 9, 3, 0xc8, 1, 1, 1, 0, 1, 1, b'#']);
     assert!(matches!(decode(&record), Ok(Record::Patch(read)) if read == patch));
+}
+
+#[test]
+fn links_and_barriers_come_back_as_they_were() {
+    let edge = |z, both_ways| Edge {
+        from: Point { x: 0, y: 0, z: 1 },
+        to: Point { x: 1, y: 0, z },
+        both_ways,
+    };
+    let passages = PassageChanges {
+        add_links: vec![
+            Link { edge: edge(0, true), cost: 0.3 },
+            Link { edge: edge(1, false), cost: 7.0 },
+        ],
+        remove_links: vec![(edge(0, false), None), (edge(1, true), Some(2.5))],
+        add_barriers: vec![edge(1, false)],
+        remove_barriers: vec![edge(1, true)],
+    };
+    let patch = Patch { passages, ..Patch::default() };
+    assert!(matches!(decode(&encode_patch(&patch)), Ok(Record::Patch(read)) if read == patch));
+
+    let flat = Map::from_rows(&["..", ".."], &[], Movement::default()).unwrap();
+    let parts = MapParts { space: Space { floors: 2, ..Space::default() }, ..flat.parts().clone() };
+    let map = Map::new(parts).unwrap().patched(&patch).unwrap();
+    assert!(
+        matches!(decode(&encode_image(&map)), Ok(Record::Image(read)) if read.space == map.parts().space)
+    );
 }
 
 #[test]

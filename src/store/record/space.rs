@@ -1,0 +1,90 @@
+//! The sections for topology, floors, links and barriers. A plain square map has none of them.
+
+use super::bytes::{Reader, Writer};
+use super::{Fault, read_choice, tag, write_choice};
+use crate::core::{Edge, Link, PassageChanges, Point, Space, Topology};
+
+/// Stored by position.
+pub(super) const TOPOLOGIES: [Topology; 5] = [
+    Topology::Square,
+    Topology::HexOddR,
+    Topology::HexEvenR,
+    Topology::HexOddQ,
+    Topology::HexEvenQ,
+];
+/// Stands for links of any cost in a removal. It is kept apart from every cost that a request can name.
+const ANY_COST: f64 = f64::NEG_INFINITY;
+
+pub(super) fn write_space(out: &mut Writer, space: &Space) {
+    let Space { topology, floors, links, barriers } = space;
+    if *topology != Topology::Square {
+        out.section(tag::TOPOLOGY, |out| write_choice(out, &TOPOLOGIES, topology));
+    }
+    if *floors != 1 {
+        out.section(tag::FLOORS, |out| out.number(*floors as u64));
+    }
+    out.list(tag::LINKS, links, write_link);
+    out.list(tag::BARRIERS, barriers, write_edge);
+}
+
+/// Reads a section whose tag is from [`tag::TOPOLOGY`] to [`tag::BARRIERS`].
+pub(super) fn read_space(tag: u64, mut body: Reader, space: &mut Space) -> Result<(), Fault> {
+    match tag {
+        tag::TOPOLOGY => space.topology = read_choice(&mut body, &TOPOLOGIES, "topology")?,
+        tag::FLOORS => space.floors = body.number()?,
+        tag::LINKS => space.links = body.list(read_link)?.into(),
+        _ => space.barriers = body.list(read_edge)?.into(),
+    }
+    Ok(())
+}
+
+pub(super) fn write_changes(out: &mut Writer, changes: &PassageChanges) {
+    let PassageChanges { add_links, remove_links, add_barriers, remove_barriers } = changes;
+    out.list(tag::LINKS, add_links, write_link);
+    out.list(tag::BARRIERS, add_barriers, write_edge);
+    out.list(tag::REMOVED_LINKS, remove_links, |out, &(edge, cost)| {
+        write_link(out, &Link { edge, cost: cost.unwrap_or(ANY_COST) });
+    });
+    out.list(tag::REMOVED_BARRIERS, remove_barriers, write_edge);
+}
+
+/// Reads a section whose tag is from [`tag::LINKS`] to [`tag::REMOVED_BARRIERS`].
+pub(super) fn read_changes(
+    tag: u64,
+    body: Reader,
+    changes: &mut PassageChanges,
+) -> Result<(), Fault> {
+    let read_removal = |input: &mut Reader| {
+        read_link(input).map(|Link { edge, cost }| (edge, (cost != ANY_COST).then_some(cost)))
+    };
+    match tag {
+        tag::LINKS => changes.add_links = body.list(read_link)?,
+        tag::BARRIERS => changes.add_barriers = body.list(read_edge)?,
+        tag::REMOVED_LINKS => changes.remove_links = body.list(read_removal)?,
+        _ => changes.remove_barriers = body.list(read_edge)?,
+    }
+    Ok(())
+}
+
+fn write_link(out: &mut Writer, link: &Link) {
+    write_edge(out, &link.edge);
+    out.float(link.cost);
+}
+
+fn read_link(input: &mut Reader) -> Result<Link, Fault> {
+    Ok(Link { edge: read_edge(input)?, cost: input.float()? })
+}
+
+/// An accepted edge lies inside its map, so none of its numbers is negative.
+fn write_edge(out: &mut Writer, &Edge { from, to, both_ways }: &Edge) {
+    for number in [from.x, from.y, from.z, to.x, to.y, to.z, both_ways.into()] {
+        out.number(number as u64);
+    }
+}
+
+fn read_edge(input: &mut Reader) -> Result<Edge, Fault> {
+    let mut point =
+        || Ok::<_, Fault>(Point { x: input.number()?, y: input.number()?, z: input.number()? });
+    let (from, to) = (point()?, point()?);
+    Ok(Edge { from, to, both_ways: read_choice(input, &[false, true], "direction")? })
+}
