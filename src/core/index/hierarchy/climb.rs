@@ -26,8 +26,8 @@ pub(super) struct Climb {
 }
 
 impl Climb {
-    /// Climbs from `end`, keeping out of the `core` most important cells.
-    pub fn run(&mut self, contraction: &Contraction, side: Side, end: Rank, core: u32) {
+    /// Climbs from `end`, keeping out of the `barred` most important cells.
+    pub fn run(&mut self, contraction: &Contraction, side: Side, end: Rank, barred: u32) {
         let Self { visits, queue, visited } = self;
         visited.drain(..).for_each(|cell| visits[cell as usize] = UNVISITED);
         if visits.len() < contraction.len() as usize {
@@ -44,7 +44,7 @@ impl Climb {
             if back[cell].iter().any(|arc| visits[arc.to as usize].cost + arc.cost <= so_far) {
                 continue;
             }
-            for arc in onward[cell].iter().filter(|arc| arc.to >= core) {
+            for arc in onward[cell].iter().filter(|arc| arc.to >= barred) {
                 let (cost, visit) = (so_far + arc.cost, &mut visits[arc.to as usize]);
                 if cost < visit.cost {
                     if visit.cost == f64::INFINITY {

@@ -12,11 +12,13 @@ use crate::core::grid::Grid;
 use crate::core::index::Refusal;
 
 impl Labels {
-    /// Labels the `core` most important cells, which must be at most [`MAX_HUBS`].
+    /// Labels the `core` most important cells, which must be at most [`MAX_HUBS`], and stores the
+    /// gates of the next `gated`, or of as many as fit.
     pub fn build(
         grid: &Grid,
         contraction: &Contraction,
         core: u32,
+        gated: u32,
         budget: Budget,
     ) -> Result<Self, Refusal> {
         let entries = Sides::new(contraction.arcs.is_symmetric());
@@ -29,7 +31,7 @@ impl Labels {
             work: 0,
         };
         let mut ways = Vec::new();
-        for cell in 0..contraction.len() {
+        for cell in 0..contraction.len().min(core + gated) {
             for &side in contraction.arcs.distinct() {
                 builder.gather(side, cell, &mut ways);
                 if cell < core {
@@ -40,7 +42,12 @@ impl Labels {
                 }
                 builder.store(side, &mut ways);
             }
-            budget.spend(std::mem::take(&mut builder.work), builder.labels.bytes())?;
+            // The next cell may open a block on each side.
+            let bytes = builder.labels.bytes() + 2 * Lists::<Entry>::BLOCK_BYTES;
+            match budget.spend(std::mem::take(&mut builder.work), bytes) {
+                Err(Refusal::TooMuchWork | Refusal::TooMuchMemory) if cell >= core => break,
+                outcome => outcome?,
+            }
         }
         builder.labels.entries.values_mut().for_each(Lists::shrink_to_fit);
         Ok(builder.labels)

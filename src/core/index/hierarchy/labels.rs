@@ -1,10 +1,9 @@
 //! Tables that stand in for the upper part of a climb.
 
-use super::contraction::{Contraction, Rank};
+use super::contraction::Rank;
 use super::lists::Lists;
 use super::sides::{Side, Sides};
-use super::tally::{Hub, Tally};
-use super::trail::Trail;
+use super::tally::Hub;
 
 /// The cheapest way between a cell and a hub. Unpadded, since queries wait on memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,13 +29,20 @@ pub(super) fn extended(entries: &[Entry], further: f64) -> impl Iterator<Item = 
 pub(super) struct Labels {
     /// How many cells the core has.
     pub core: u32,
-    /// By rank, the label or the gates, sorted by hub. So a label ends with its own cell.
+    /// By rank, the label or the gates, sorted by hub. So a label ends with its own cell. The least
+    /// important cells may be missing.
     pub entries: Sides<Lists<Entry>>,
     /// By rank, where a climb can go without entering the core.
     pub extents: Vec<Extent>,
 }
 
 impl Labels {
+    /// How many cells, from the top, have a label or gates.
+    #[inline]
+    pub fn stored(&self) -> u32 {
+        self.entries[Side::Start].len()
+    }
+
     /// A cell of the core is its own only gate.
     #[inline]
     pub fn gates(&self, side: Side, cell: Rank) -> &[Entry] {
@@ -54,83 +60,17 @@ impl Labels {
         self.extents[a as usize].overlaps(self.extents[b as usize])
     }
 
-    /// Fills `tally` with the hubs of all gates of `end`, at their costs from or to it.
-    pub fn spread(&self, side: Side, end: Rank, tally: &mut Tally) {
-        tally.clear();
-        for gate in self.gates(side, end) {
-            tally.offer(extended(self.label(side, gate.hub), gate.cost));
-        }
-    }
-
-    /// The cheapest route through the core between `end` and the end that was spread over `tally`:
-    /// its cost, and the hub at which its halves meet.
-    pub fn meet(&self, side: Side, end: Rank, tally: &Tally) -> (f64, Rank) {
-        let mut best = (f64::INFINITY, 0);
-        for gate in self.gates(side, end) {
-            for (hub, rest) in extended(self.label(side, gate.hub), gate.cost) {
-                let cost = tally.cost(hub) + rest;
-                if cost < best.0 {
-                    std::hint::cold_path();
-                    best = (cost, Rank::from(hub));
-                }
-            }
-        }
-        best
-    }
-
-    /// Starts loading the labels of the gates of `end`, so that the waits for them overlap.
-    pub fn prefetch(&self, side: Side, end: Rank) {
-        self.gates(side, end).iter().for_each(|gate| prefetch(self.label(side, gate.hub)));
-    }
-
-    /// Adds the trails between `end` and `hub`, which one of its gates has, the end's first.
-    pub fn legs(
-        &self,
-        contraction: &Contraction,
-        side: Side,
-        end: Rank,
-        hub: Hub,
-        legs: &mut Vec<Trail>,
-    ) {
-        let find = |cell: Rank, hub: Hub| {
-            let entries = &self.entries[side][cell];
-            entries.binary_search_by_key(&hub, |entry| entry.hub).ok().map(|place| entries[place])
-        };
-        let ways = self.gates(side, end).iter().filter_map(|gate| {
-            find(gate.hub.into(), hub).map(|entry| (gate.cost + entry.cost, gate.hub))
-        });
-        let (_, gate) = ways.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a gate has the hub");
-
-        let mut cell = end;
-        for stop in [gate, hub] {
-            while cell != Rank::from(stop) {
-                let entry = find(cell, stop).expect("an entry extends one of the next cell's");
-                let arc = contraction.arcs[side][cell][usize::from(entry.arc)];
-                legs.push(arc.trail);
-                cell = arc.to;
-            }
-        }
+    /// The entry for `hub` in the label or among the gates of `cell`.
+    #[inline]
+    pub fn entry(&self, side: Side, cell: Rank, hub: Hub) -> Option<Entry> {
+        let entries = &self.entries[side][cell];
+        entries.binary_search_by_key(&hub, |entry| entry.hub).ok().map(|place| entries[place])
     }
 
     pub fn bytes(&self) -> usize {
         self.entries.values().map(Lists::bytes).sum::<usize>() + size_of_val(&self.extents[..])
     }
 }
-
-/// Takes a fifth off a route whose labels are not cached.
-#[cfg(target_arch = "x86_64")]
-#[inline]
-fn prefetch(label: &[Entry]) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    const CACHE_LINE: usize = 64;
-    for entry in label.iter().step_by(CACHE_LINE / size_of::<Entry>()) {
-        // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing that can be seen.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(entry).cast()) }
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn prefetch(_: &[Entry]) {}
 
 /// A bounding box, with its last row and column included.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -29,6 +29,8 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T> Lists<T> {
+    pub const BLOCK_BYTES: usize = BLOCK * size_of::<T>();
+
     pub fn push(&mut self, list: impl ExactSizeIterator<Item = T>) {
         if self.blocks[self.blocks.len() - 1].len() + list.len() >= BLOCK {
             self.blocks.push(Vec::with_capacity(BLOCK));

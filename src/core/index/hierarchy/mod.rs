@@ -8,8 +8,10 @@
 //!    2012), and each other cell gets the few of them through which its routes leave (Arz, Luxen and
 //!    Sanders, "Transit Node Routing Reconsidered", 2013).
 //!
-//! If the labels do not fit the budget, the hierarchy answers alone, some ten times more slowly.
+//! Under a tight budget fewer cells get gates. If the labels do not fit either, the hierarchy
+//! answers alone, some ten times more slowly.
 
+mod approach;
 mod budget;
 mod climb;
 mod contraction;
@@ -38,6 +40,10 @@ use crate::core::grid::Grid;
 /// One cell in this many gets a label. With fewer, the other cells' gates take up what is saved.
 const CELLS_A_HUB: u32 = 10;
 
+/// Beyond this many free cells, only half get gates. The rest are a few arcs from one that has them,
+/// which can double the time of a route, but takes a seventh off the build's time and memory.
+const LARGE_MAP: u32 = 220_000;
+
 /// Exact routes and distances between any two free cells of one grid.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Hierarchy {
@@ -58,11 +64,13 @@ impl Hierarchy {
         let contraction = Contraction::build(grid, budget)?;
         let (work, bytes) = (work_before - budget.remaining_work(), contraction.bytes());
 
-        // As a rule, labels take more work and more memory than the contraction did.
+        // As a rule, the labels alone take a good half of what the contraction took.
         let budget = budget.beside(bytes);
-        let core = (contraction.len() / CELLS_A_HUB).min(MAX_HUBS as u32);
-        let labels = (budget.expect(work, bytes))
-            .and_then(|()| Labels::build(grid, &contraction, core, budget));
+        let cells = contraction.len();
+        let gated = if cells > LARGE_MAP { cells / 2 } else { cells };
+        let core = (cells / CELLS_A_HUB).min(MAX_HUBS as u32);
+        let labels = (budget.expect(work / 2, bytes / 2))
+            .and_then(|()| Labels::build(grid, &contraction, core, gated, budget));
         match labels {
             Err(Refusal::Cancelled) => Err(Refusal::Cancelled),
             labels => Ok(Self { contraction, labels: labels.ok() }),

@@ -1,5 +1,6 @@
 //! Routes and distances.
 
+use super::approach::{Approach, End};
 use super::climb::Climb;
 use super::contraction::Rank;
 use super::lists::Lists;
@@ -15,6 +16,7 @@ use crate::core::grid::Grid;
 pub(crate) struct Scratch {
     /// By side.
     climbs: [Climb; 2],
+    approaches: [Approach; 2],
     /// Made on first use, since it is large and many maps never need it.
     tally: Option<Tally>,
     legs: Vec<Trail>,
@@ -65,7 +67,9 @@ impl Hierarchy {
             climb.run(&self.contraction, Side::Goal, cell, self.core());
             targets.climbs.push(climb.reached());
             if let Some(labels) = &self.labels {
-                labels.spread(Side::Goal, cell, tally);
+                let approach = &mut scratch.approaches[1];
+                approach.find(&self.contraction, labels, End { side: Side::Goal, cell }, tally);
+                approach.spread(labels, Side::Goal, tally);
                 tally.drain_into(&mut hubs);
                 targets.hubs.push(hubs.drain(..));
             }
@@ -106,15 +110,16 @@ impl Hierarchy {
     ) {
         let Some(labels) = &self.labels else { return out.fill(f64::INFINITY) };
         let tally = scratch.tally.get_or_insert_default();
-        labels.prefetch(Side::Start, source);
+        let approach = &mut scratch.approaches[0];
+        approach.find(&self.contraction, labels, End { side: Side::Start, cell: source }, tally);
         if let [only] = out {
             // Spreading costs more than scanning, and the target's hubs are merged already.
             tally.clear();
             tally.offer(targets.hubs[0].iter().copied());
-            *only = labels.meet(Side::Start, source, tally).0;
+            *only = approach.meet(labels, Side::Start, tally).0;
             return;
         }
-        labels.spread(Side::Start, source, tally);
+        approach.spread(labels, Side::Start, tally);
         for (hubs, out) in targets.hubs.iter().zip(out) {
             let costs = hubs.iter().map(|&(hub, rest)| tally.cost(hub) + rest);
             *out = costs.fold(f64::INFINITY, cheaper);
@@ -126,10 +131,11 @@ impl Hierarchy {
         let mut best = (f64::INFINITY, 0);
         if let Some(labels) = &self.labels {
             let tally = scratch.tally.get_or_insert_default();
-            labels.prefetch(Side::Start, start);
-            labels.prefetch(Side::Goal, goal);
-            labels.spread(Side::Start, start, tally);
-            best = labels.meet(Side::Goal, goal, tally);
+            let [rising, falling] = &mut scratch.approaches;
+            rising.find(&self.contraction, labels, End { side: Side::Start, cell: start }, tally);
+            falling.find(&self.contraction, labels, End { side: Side::Goal, cell: goal }, tally);
+            rising.spread(labels, Side::Start, tally);
+            best = falling.meet(labels, Side::Goal, tally);
         }
         if self.must_climb(start, goal) {
             let [rising, falling] = &mut scratch.climbs;
@@ -144,10 +150,17 @@ impl Hierarchy {
         best
     }
 
-    fn add_legs(&self, side: Side, end: Rank, top: Rank, scratch: &mut Scratch) {
+    fn add_legs(&self, side: Side, cell: Rank, top: Rank, scratch: &mut Scratch) {
         match &self.labels {
             Some(labels) if top < labels.core => {
-                labels.legs(&self.contraction, side, end, top as Hub, &mut scratch.legs);
+                let approach = &scratch.approaches[side as usize];
+                approach.legs(
+                    &self.contraction,
+                    labels,
+                    End { side, cell },
+                    top as Hub,
+                    &mut scratch.legs,
+                );
             }
             _ => scratch.climbs[side as usize].legs(top, &mut scratch.legs),
         }

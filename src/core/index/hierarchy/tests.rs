@@ -25,6 +25,19 @@ fn index_of(grid: &Grid) -> Hierarchy {
     attempt(grid, AMPLE).0.unwrap()
 }
 
+fn unlabelled(grid: &Grid) -> Hierarchy {
+    Hierarchy { labels: None, ..index_of(grid) }
+}
+
+fn with_gates(grid: &Grid, gated: u32) -> Hierarchy {
+    let Hierarchy { contraction, labels } = index_of(grid);
+    let running = AtomicBool::new(false);
+    let meter = Meter::new(AMPLE, &running);
+    let labels =
+        Labels::build(grid, &contraction, labels.unwrap().core, gated, Budget::new(&meter));
+    Hierarchy { labels: Some(labels.unwrap()), contraction }
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Terrain {
     Even,
@@ -109,13 +122,14 @@ impl Oracle {
     }
 }
 
-/// Asks every kind of query, with and without labels, from a few cells to all.
+/// Asks every kind of query of the index and of its leaner forms, from a few cells to all.
 fn assert_exact(grid: &Grid, rng: &mut Rng, scratch: &mut Scratch, case: &str) {
     let oracle = Oracle::new(grid);
     let cells = Vec::from_iter(oracle.0.keys().copied());
-    let labelled = index_of(grid);
-    assert!(labelled.has_labels());
-    for index in [labelled, Hierarchy { labels: None, ..index_of(grid) }] {
+    let count = cells.len() as u32;
+    for index in
+        [index_of(grid), with_gates(grid, count / 3), with_gates(grid, 0), unlabelled(grid)]
+    {
         let all = index.targets(grid, &cells, scratch);
         for start in rng.choose_multiple(cells.iter().copied(), 3) {
             let truth = oracle.costs_from(start);
@@ -206,14 +220,18 @@ fn two_builds_agree_in_every_byte_and_in_their_work() {
 }
 
 #[test]
-fn a_tight_budget_leaves_out_the_labels() {
-    let grid = swamps(180);
+fn tighter_budgets_leave_out_gates_and_then_labels() {
+    let grid = swamps(176);
+    let stored = |budget| {
+        let index = attempt(&grid, budget).0.unwrap();
+        assert!(index.bytes() <= budget.bytes);
+        index.labels.map(|labels| labels.stored())
+    };
     let (full, work) = attempt(&grid, AMPLE);
-    let bytes = full.unwrap().bytes() - 1;
-    for budget in [IndexBudget { work: work - 1, ..AMPLE }, IndexBudget { bytes, ..AMPLE }] {
-        let lean = attempt(&grid, budget).0.unwrap();
-        assert!(!lean.has_labels() && lean.bytes() <= budget.bytes);
-    }
+    let (bytes, cells) = (full.unwrap().bytes(), grid.free_cells() as u32);
+    assert!(stored(IndexBudget { work: work / 10 * 9, ..AMPLE }).unwrap() < cells);
+    assert!(stored(IndexBudget { bytes, ..AMPLE }).unwrap() < cells);
+    assert_eq!(stored(IndexBudget { bytes: bytes / 3 * 2, ..AMPLE }), None);
 }
 
 #[test]
