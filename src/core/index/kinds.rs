@@ -57,7 +57,7 @@ impl Index {
             .even_cost()
             .filter(|_| grid.is_simple())
             .map_or(Err(Refusal::TooMuchWork), corners))
-        .or_else(|refusal| if grid.is_simple() { hierarchy(refusal) } else { Err(refusal) })
+        .or_else(hierarchy)
         .or_else(|_| Landmarks::build(&grid, &meter()).map(Kind::Landmarks))?;
         Ok(Self { grid, kind, build_time: began.elapsed() })
     }

@@ -1,7 +1,7 @@
 //! Ranks the cells, by removing them from the graph in rounds until none is left.
 
 use super::lists::Lists;
-use super::overlay::{Arc, Overlay};
+use super::overlay::{Arc, Overlay, check_degree};
 use super::sides::{Side, Sides};
 use super::trail::{TrailMaker, Trails};
 use super::{Budget, order};
@@ -32,14 +32,14 @@ impl Contraction {
         let budget = budget.beside(size_of::<Node>() * (grid.node_count() + grid.free_cells()));
         budget.expect(0, LEAST_BYTES_A_CELL * grid.free_cells())?;
 
-        let mut arcs = Sides::<Lists<Arc>>::new(grid.even_cost().is_some());
+        let mut arcs = Sides::<Lists<Arc>>::new(grid.is_symmetric());
         let mut removed = Vec::<Node>::with_capacity(grid.free_cells());
         let mut trails = TrailMaker::default();
-        let mut overlay = Overlay::of(grid, budget)?;
+        let mut overlay = Overlay::of(grid, &mut trails, budget)?;
         while overlay.len() > 0 {
             let work_before = budget.remaining_work();
             let leaving = order::least_important(&overlay, budget)?;
-            set_aside(&overlay, &leaving, &mut removed, &mut arcs);
+            set_aside(&overlay, &leaving, &mut removed, &mut arcs)?;
             let held = overlay.bytes() + arcs.values().map(Lists::bytes).sum::<usize>();
             let next = overlay.without(&leaving, &mut trails, budget.beside(held))?;
 
@@ -82,7 +82,7 @@ fn set_aside(
     leaving: &[bool],
     removed: &mut Vec<Node>,
     arcs: &mut Sides<Lists<Arc>>,
-) {
+) -> Result<(), Refusal> {
     let mut entering = Vec::new();
     if !arcs.is_symmetric() {
         for (own, &cell) in overlay.arcs.iter().zip(&overlay.cells) {
@@ -98,7 +98,9 @@ fn set_aside(
         arcs[Side::Start].push(own.map(|&arc| Arc { to: overlay.cells[arc.to as usize], ..arc }));
         if !arcs.is_symmetric() {
             let own = entering.next_if(|list| list[0].0 == vertex).unwrap_or_default();
+            check_degree(own.len())?;
             arcs[Side::Goal].push(own.iter().map(|&(_, arc)| arc));
         }
     }
+    Ok(())
 }

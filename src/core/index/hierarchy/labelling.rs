@@ -132,7 +132,9 @@ fn reaches(tally: &Tally, label: &[Entry], cost: f64, work: &mut usize) -> bool 
 fn extents(grid: &Grid, contraction: &Contraction, core: u32) -> Vec<Extent> {
     let mut extents = vec![Extent::EMPTY; contraction.len() as usize];
     for point in grid.bounds().points().filter(|&point| grid.is_free(point)) {
-        let (cell, place) = (contraction.rank(grid, point), [point.x as u16, point.y as u16]);
+        // A stack of floors may be taller than 16 bits. Clamping only makes more cells seem near.
+        let place = [point.x, point.y].map(|at| u16::try_from(at).unwrap_or(u16::MAX));
+        let cell = contraction.rank(grid, point);
         if cell >= core {
             extents[cell as usize] = Extent { least: place, greatest: place };
         }

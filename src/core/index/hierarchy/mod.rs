@@ -54,8 +54,7 @@ pub(crate) struct Hierarchy {
 impl Hierarchy {
     pub fn build(grid: &Grid, meter: &Meter) -> Result<Self, Refusal> {
         // Arcs are dropped on a tie, which is sound only while no step can vanish in a sum.
-        let dearest_route = 2.0 * grid.greatest_cost() * grid.free_cells() as f64;
-        if dearest_route * f64::EPSILON > grid.least_cost() {
+        if can_lose_a_step(grid) {
             return Err(Refusal::TooMuchWork);
         }
 
@@ -85,6 +84,14 @@ impl Hierarchy {
     pub fn bytes(&self) -> usize {
         self.contraction.bytes() + self.labels.as_ref().map_or(0, Labels::bytes)
     }
+}
+
+/// Whether a route could grow so dear that adding the cheapest step would round to nothing.
+/// That takes millions of cells, and costs from both ends of the range.
+fn can_lose_a_step(grid: &Grid) -> bool {
+    let hops = || grid.hops().map(|hop| hop.cost);
+    let dearest = hops().fold(2.0 * grid.greatest_cost(), f64::max);
+    dearest * grid.free_cells() as f64 * f64::EPSILON > hops().fold(grid.least_cost(), f64::min)
 }
 
 /// One instruction, where `f64::min` takes several to handle NaN.

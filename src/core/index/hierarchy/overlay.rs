@@ -26,8 +26,6 @@ struct Candidate {
 }
 
 const NO_SECOND: u16 = u16::MAX;
-/// Keeps places within 16 bits. A graph this dense would take far too long anyway.
-const MAX_DEGREE: usize = 1 << 12;
 /// The work of merging and sorting one candidate, beside that of relaxing one arc.
 const CANDIDATE_WORK: usize = 12;
 
@@ -43,8 +41,8 @@ pub(super) struct Overlay {
 }
 
 impl Overlay {
-    /// Every free cell, and every legal step.
-    pub fn of(grid: &Grid, budget: Budget) -> Result<Self, Refusal> {
+    /// Every free cell, and every legal step and hop.
+    pub fn of(grid: &Grid, trails: &mut TrailMaker, budget: Budget) -> Result<Self, Refusal> {
         let strip = |x| Rect::new(x, 0, STRIP_WIDTH, grid.height()).points();
         let points = (0..grid.width()).step_by(STRIP_WIDTH as usize).flat_map(strip);
         let free = points.filter(|&point| grid.is_free(point));
@@ -61,6 +59,19 @@ impl Overlay {
                 to: vertices[grid.neighbour(cell, direction) as usize],
                 trail: Trail::step(direction),
             }));
+            let hops = grid.hops_at(point, false);
+            for hop in hops.iter().filter(|hop| hop.to != point && grid.is_free(hop.to)) {
+                let to = vertices[grid.node(hop.to) as usize];
+                // Rounded as steps are, so that sums stay exact.
+                let cost = f64::from(hop.cost as f32);
+                steps.push(Arc { cost, to, trail: trails.hop(point, hop.to) });
+            }
+            if !hops.is_empty() {
+                // A hop may end where a step does, and a list has one arc to each vertex.
+                steps.sort_by_key(|arc| (arc.to, arc.cost.to_bits()));
+                steps.dedup_by_key(|arc| arc.to);
+            }
+            check_degree(steps.len())?;
             budget.spend(steps.len(), arcs.bytes())?;
             arcs.push(steps.drain(..));
         }
@@ -144,9 +155,7 @@ impl Overlay {
                     }
                 }
             }
-            if list.len() > MAX_DEGREE {
-                return Err(Refusal::TooMuchWork);
-            }
+            check_degree(list.len())?;
             budget.spend(list.len() * CANDIDATE_WORK, candidates.bytes())?;
             list.sort_unstable_by_key(|candidate| candidate.cost.to_bits());
             candidates.push(list.drain(..));
@@ -169,6 +178,11 @@ impl Overlay {
             .map(|arc| self.depths[arc.to as usize] + 1)
             .fold(self.depths[vertex as usize], u32::max)
     }
+}
+
+/// The place of an arc in its list must fit 16 bits.
+pub(super) fn check_degree(arcs: usize) -> Result<(), Refusal> {
+    if arcs < usize::from(NO_SECOND) { Ok(()) } else { Err(Refusal::TooMuchWork) }
 }
 
 /// Finds the cheapest way of two or more arcs to the end of each of one vertex's `own` candidates,

@@ -20,7 +20,7 @@ impl Side {
 }
 
 /// A value for each side. A step costs the cell that it enters, so the sides differ; but where
-/// costs are even, one value serves both.
+/// every route costs the same both ways, one value serves both.
 #[derive(Debug, PartialEq)]
 pub(super) struct Sides<T> {
     start: T,

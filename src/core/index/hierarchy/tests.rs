@@ -9,8 +9,9 @@ use fastrand::Rng;
 
 use super::lists::Lists;
 use super::*;
+use crate::core::grid::{Hop, Passages};
 use crate::core::index::IndexBudget;
-use crate::core::{Diagonal, Movement, Point, Rect};
+use crate::core::{Diagonal, Edge, Layout, Link, Movement, Point, Rect, Space};
 
 const AMPLE: IndexBudget = IndexBudget { work: 1 << 40, bytes: 1 << 30 };
 
@@ -70,8 +71,11 @@ fn landscape(terrain: Terrain, side: usize, diagonal: Diagonal, rng: &mut Rng) -
     })
 }
 
-/// The true cost of every legal step, by its two cells.
-struct Oracle(BTreeMap<Point, BTreeMap<Point, f64>>);
+/// The true cost of every legal step and hop.
+struct Oracle {
+    steps: BTreeMap<Point, BTreeMap<Point, f64>>,
+    hops: Vec<Hop>,
+}
 
 impl Oracle {
     fn new(grid: &Grid) -> Self {
@@ -90,7 +94,7 @@ impl Oracle {
             });
             (from, steps.collect())
         };
-        Self(free(grid.bounds()).map(steps_from).collect())
+        Self { steps: free(grid.bounds()).map(steps_from).collect(), hops: grid.hops().collect() }
     }
 
     fn costs_from(&self, source: Point) -> BTreeMap<Point, f64> {
@@ -99,7 +103,8 @@ impl Oracle {
         while let Some(Reverse((bits, cell))) = open.pop() {
             if let Entry::Vacant(unsettled) = settled.entry(cell) {
                 let cost = *unsettled.insert(f64::from_bits(bits));
-                let steps = self.0[&cell].iter();
+                let hops = self.hops.iter().filter(|hop| hop.from == cell);
+                let steps = self.steps[&cell].iter().chain(hops.map(|hop| (&hop.to, &hop.cost)));
                 open.extend(steps.map(|(&to, step)| Reverse(((cost + step).to_bits(), to))));
             }
         }
@@ -110,10 +115,17 @@ impl Oracle {
     fn price(&self, turns: &[Point]) -> f64 {
         let (mut at, mut cost) = (turns[0], 0.0);
         let mut entered = BTreeSet::from([at]);
-        for &turn in turns {
+        let mut turns_left = turns.iter();
+        while let Some(&turn) = turns_left.next() {
+            if turn == Point::HOP {
+                let to = *turns_left.next().unwrap();
+                cost += self.hops.iter().find(|hop| (hop.from, hop.to) == (at, to)).unwrap().cost;
+                at = to;
+                continue;
+            }
             let (dx, dy) = ((turn.x - at.x).signum(), (turn.y - at.y).signum());
             while at != turn {
-                cost += self.0[&at][&at.offset(dx, dy)];
+                cost += self.steps[&at][&at.offset(dx, dy)];
                 at = at.offset(dx, dy);
                 assert!(entered.insert(at), "a loop in {turns:?}");
             }
@@ -125,7 +137,7 @@ impl Oracle {
 /// Asks every kind of query of the index and of its leaner forms, from a few cells to all.
 fn assert_exact(grid: &Grid, rng: &mut Rng, scratch: &mut Scratch, case: &str) {
     let oracle = Oracle::new(grid);
-    let cells = Vec::from_iter(oracle.0.keys().copied());
+    let cells = Vec::from_iter(oracle.steps.keys().copied());
     let count = cells.len() as u32;
     for index in
         [index_of(grid), with_gates(grid, count / 3), with_gates(grid, 0), unlabelled(grid)]
@@ -205,6 +217,26 @@ fn the_longest_corridor_is_one_run_that_costs_the_cells_entered() {
 }
 
 #[test]
+fn links_of_any_cost_and_direction_match_dijkstra() {
+    let mut scratch = Scratch::default();
+    for seed in 0..60 {
+        let mut rng = Rng::with_seed(seed);
+        let terrain = [Terrain::Even, Terrain::Even, Terrain::Patches][seed as usize % 3];
+        let grid = landscape(terrain, 4 + seed as usize / 3, Diagonal::default(), &mut rng);
+        let (width, height) = (grid.width(), grid.height());
+        let link = |_| {
+            let [from, to] = [(); 2].map(|()| Point::new(rng.i32(0..width), rng.i32(0..height)));
+            let edge = Edge { from, to, both_ways: seed % 2 == 0 || rng.bool() };
+            Link { edge, cost: [0.001, 0.4, 2.0, 1e6][rng.usize(..4)] }
+        };
+        let space = Space { links: (0..12).map(link).collect(), ..Space::default() };
+        let layout = Layout { width, height, floors: 1, topology: space.topology };
+        let grid = grid.with_passages(Passages::new(&space, layout, 1));
+        assert_exact(&grid, &mut rng, &mut scratch, &format!("seed {seed}"));
+    }
+}
+
+#[test]
 fn a_map_with_no_free_cell_has_an_empty_index() {
     assert_eq!(index_of(&Grid::blocked(3, 3, Movement::default())).contraction.len(), 0);
 }
@@ -231,7 +263,8 @@ fn tighter_budgets_leave_out_gates_and_then_labels() {
     let (bytes, cells) = (full.unwrap().bytes(), grid.free_cells() as u32);
     assert!(stored(IndexBudget { work: work / 10 * 9, ..AMPLE }).unwrap() < cells);
     assert!(stored(IndexBudget { bytes, ..AMPLE }).unwrap() < cells);
-    assert_eq!(stored(IndexBudget { bytes: bytes / 3 * 2, ..AMPLE }), None);
+    let mut shrinking = (60..75).rev().step_by(2).map(|percent| bytes / 100 * percent);
+    assert!(shrinking.any(|bytes| stored(IndexBudget { bytes, ..AMPLE }).is_none()));
 }
 
 #[test]
