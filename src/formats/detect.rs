@@ -63,7 +63,7 @@ pub(super) fn text(text: &str) -> Result<Kind> {
     };
     Ok(if start.starts_with('{') {
         json_object(start)
-    } else if start.starts_with('[') && !is_bracketed_title(head) {
+    } else if (start.starts_with('[') && !is_bracketed_title(head)) || is_commented_json(head) {
         Kind::Map(Format::Json)
     } else if let Some(kind) = xml(head) {
         kind
@@ -79,6 +79,15 @@ pub(super) fn text(text: &str) -> Result<Kind> {
 /// `[Level 1]` above a grid. No map in JSON has a letter after its first bracket.
 fn is_bracketed_title(head: &str) -> bool {
     head[1..].starts_with(char::is_alphabetic) && lines(head).nth(1).is_some()
+}
+
+/// JSON has no comments, but the JSON reader is the one to say so.
+fn is_commented_json(head: &str) -> bool {
+    let is_comment = |line: &&str| {
+        line.is_empty() || ["//", "/*", "# "].iter().any(|mark| line.starts_with(mark))
+    };
+    let first = lines(head).map(str::trim).find(|line| !is_comment(line)).unwrap_or_default();
+    ["[", "{"].contains(&first) || ["[[", "[\"", "{\""].iter().any(|start| first.starts_with(start))
 }
 
 fn xml(head: &str) -> Option<Kind> {

@@ -54,6 +54,15 @@ fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Option<String> {
     units.iter().map(|&bytes| char::from_u32(unit(bytes))).collect()
 }
 
+/// What a Markdown code fence holds, as when a map is pasted from a page. Line numbers stay the same.
+pub(super) fn without_fence(text: &str) -> &str {
+    let inside = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
+    let after_language = inside.map(|inside| inside.trim_start_matches(char::is_alphanumeric));
+    after_language
+        .filter(|rest| rest.starts_with(['\n', '\r']) && rest.ends_with(['\n', '\r']))
+        .unwrap_or(text)
+}
+
 /// The lines of `text`, whether they end in LF, CRLF or CR. A DOS end-of-file mark is dropped.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     let lines = text.trim_end_matches('\u{1a}').split_terminator('\n');

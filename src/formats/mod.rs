@@ -15,7 +15,7 @@ mod movingai;
 mod numbers;
 mod options;
 mod report;
-mod scenario;
+pub(crate) mod scenario;
 mod text;
 mod tiled;
 
@@ -80,13 +80,12 @@ pub(crate) fn read(
         return image::read(bytes, &context);
     }
     let decoded = encoding::decode(bytes)?;
-    let text = &*decoded.text;
+    let text = encoding::without_fence(&decoded.text);
     let format = named.map_or_else(|| detect::text(text).and_then(map_format), Ok)?;
     options.check_for(format)?;
     if let (Format::Json, Some(offset)) = (format, decoded.not_utf8_from) {
-        return Err(
-            Error::new(Code::Malformed, "not JSON: the text is not UTF-8").at_offset(text, offset)
-        );
+        return Err(Error::new(Code::Malformed, "not JSON: the text is not UTF-8")
+            .at_offset(&decoded.text, offset));
     }
     let mut reading = match format {
         Format::Json => json::document::read(text, &context),

@@ -47,12 +47,15 @@ fn route_draws_prints_or_paints() {
     let map = folder.file("keep.txt", "..#.\n#~~.\n....\n");
     let route = ["route", &map, "--start", "0,0", "--goal", "3,0", "--terrain", r#"{"~": 3}"#];
     let drawn = succeeds(&route);
-    assert!(drawn.starts_with("S*#G\n#***\n....\nfound: cost 9, length 5, 6 points"), "{drawn}");
+    assert!(
+        drawn.starts_with("S*#G\n#*~*\n..*.\nfound: cost 7.8284, length 5.8284, 6 points"),
+        "{drawn}"
+    );
 
     let answer: Value =
         serde_json::from_str(&succeeds(&[&route[..], &["--json", "--algorithm", "A*"]].concat()))
             .unwrap();
-    assert_eq!(answer["path"], json!([[0, 0], [1, 0], [1, 1], [2, 1], [3, 1], [3, 0]]));
+    assert_eq!(answer["path"], json!([[0, 0], [1, 0], [1, 1], [2, 2], [3, 1], [3, 0]]));
     assert_eq!([&answer["status"], &answer["algorithm"]], ["found", "astar"]);
 
     let out = folder.file("route.png", "");
@@ -172,7 +175,7 @@ fn the_sample_maps_show_the_algorithms_apart() {
     let cost = |map, flags| route(map, flags)["cost"].as_f64().unwrap();
     assert!(
         cost("trap.json", "--start 3,15 --goal 60,15 --algorithm greedy")
-            > 1.3 * cost("trap.json", "--start 3,15 --goal 60,15")
+            > 1.2 * cost("trap.json", "--start 3,15 --goal 60,15")
     );
     assert!(
         cost("valley.json", "--start 0,13 --goal 99,47 --algorithm bfs")

@@ -24,6 +24,7 @@ fn spreadsheets_of_any_locale_give_the_same_costs() {
         "A,B,C\n1,2.5,0\n1500,1,0\n",
         ",0,1,2\n0,1,2.5,0\n1,1500,1,0\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,2.5,0\n\"2\",1500,1,0\n",
+        "```csv\n1,2.5,0\n1500,1,0\n```\n",
         "3 2\n1 2.5 0\n1500 1 0\n",
     ] {
         server.reads(file, COSTS, ".(2.5)#/(1500).#");
@@ -42,6 +43,7 @@ fn what_is_ambiguous_is_refused_at_its_place() {
     server.refuses_at("0,1\n0,2.5\n", &[], "set `values` to `costs`", [2, 3]);
     server.refuses_at("0,1\r\n0,7\r\n", &[], "\"7\" at [1, 1] has no price", [2, 3]);
     server.refuses_at("My map\n\n..#\n.é.\n", &[], "\"é\" at [1, 1] has no price", [4, 2]);
+    server.refuses_at("0,1\n0\n", &[], "rows have 2", [2, 1]);
     server.refuses_at("1,nan\n1,1\n", COSTS, "not a cost", [1, 3]);
     server.refuses_at("1,1\n1,2000000\n", COSTS, "from 0.001 to 1000000", [2, 3]);
     server.refuses_at("x,y,cost\n0,0,1\n1,0,3\n", COSTS, "list of cells", [1, 1]);
@@ -121,6 +123,7 @@ fn options_are_checked() {
     server.refuses("..\n", &[("format", "tmz")], "invalid_request", "`tiled`");
     server.refuses("..\n", &[("format", "json")], "malformed", "not JSON");
     server.refuses(b"PK\x03\x04", &[], "invalid_map", "save the sheet as CSV");
+    server.refuses("// east wing\n[[0, 1]]", &[], "malformed", "not JSON");
     server.refuses(" \n", &[], "malformed", "empty");
     server.reads("10\n1\n", &[("format", "CSV"), ("values", "costs")], "(10)/.");
 }

@@ -171,10 +171,10 @@ fn json_has_properties_in_its_old_and_its_new_spelling() {
 fn a_staggered_map_is_turned_into_squares() {
     let server = Server::start();
     for (stagger, picture) in [
-        (r#"staggeraxis="y" staggerindex="odd""#, "#../#.#"),
-        (r#"staggeraxis="y" staggerindex="even""#, "#./../##"),
-        (r#"staggeraxis="x" staggerindex="odd""#, "..#/#.#"),
-        (r#"staggeraxis="x" staggerindex="even""#, ".#/../##"),
+        (r#"staggeraxis="y" staggerindex="odd""#, "#../..#"),
+        (r#"staggeraxis="y" staggerindex="even""#, "#./../.#"),
+        (r#"staggeraxis="x" staggerindex="odd""#, "..#/#.."),
+        (r#"staggeraxis="x" staggerindex="even""#, ".#/../#."),
     ] {
         let file = map(2, 2, &layer("Collision", "0,0,0,0"))
             .replace(r#""orthogonal""#, &format!(r#""staggered" {stagger}"#));

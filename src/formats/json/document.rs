@@ -225,7 +225,13 @@ fn bare_array(text: &str, context: &Context) -> Result<Draft> {
     let values = context.options.values();
     if !Items::of(array).next().is_some_and(|item| item.starts_with('"')) {
         let rows = NumberRows::new(text, "", array, values, None, context.limits)?;
-        return number_rows(rows, values, &format!("a JSON array of {}", values.meaning()));
+        let mut draft =
+            number_rows(rows, values, &format!("a JSON array of {}", values.meaning()))?;
+        if array.contains("\".\"") || array.contains("\"#\"") {
+            draft.parts.form = Form::Rows;
+            draft.report.how = "a JSON array of characters".to_owned();
+        }
+        return Ok(draft);
     }
     if values == Values::Costs {
         return Err(Error::request(

@@ -87,8 +87,10 @@ pub(super) fn read(text: &str, all: Vec<&str>, context: &Context) -> Result<Read
         let has = |tiles: [char; 2]| {
             rows.iter().any(|row| row.contains(tiles[0]) || row.contains(tiles[1]))
         };
-        if is_digits || (!has(['.', '#']) && has(['0', '1'])) {
+        if is_digits {
             draft.parts.form = Form::Grid;
+        } else if !has(['.', '#']) && has(['0', '1']) {
+            draft.parts.terrain = Form::Grid.known_tiles();
         }
         draft
     };

@@ -99,18 +99,20 @@ fn is_label(line: &str, separator: Separator, width: usize, options: &Options) -
     if fields.first().is_some_and(|field| is_number(field)) && numbers * 2 >= fields.len() {
         return false;
     }
-    if fields.len() != width {
-        return has_word(&without_keywords(line)) && (numbers <= 2 || numbers * 2 < fields.len());
-    }
-    let distinct = fields.iter().collect::<HashSet<_>>().len() == width;
+    let distinct = fields.iter().collect::<HashSet<_>>().len() == fields.len();
     let letters =
         fields.iter().zip('A'..).take(26).all(|(field, letter)| field.parse() == Ok(letter));
-    let names = fields.iter().filter(|field| {
-        field.len() > 1 && field.contains(char::is_alphabetic) && !is_number(field)
-    });
-    distinct
-        && !fields.iter().any(is_tile)
-        && (letters || names.count() * 2 > width || names_coordinates(&fields))
+    let is_name =
+        |field: &&&str| field.len() > 1 && field.contains(char::is_alphabetic) && !is_number(field);
+    let named = letters
+        || fields.iter().filter(is_name).count() * 2 > fields.len()
+        || names_coordinates(&fields);
+    let is_header = distinct && named && !fields.iter().any(is_tile);
+    let is_prose =
+        has_word(&without_keywords(line)) && (numbers <= 2 || numbers * 2 < fields.len());
+    // A header has no name for a column of row numbers.
+    (is_header && [width, width.saturating_sub(1)].contains(&fields.len()))
+        || (is_prose && fields.len() != width)
 }
 
 fn names_coordinates(fields: &[&str]) -> bool {

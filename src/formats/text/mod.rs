@@ -32,7 +32,7 @@ pub(super) fn read(text: &str, format: Option<Format>, context: &Context) -> Res
     let sample = sample(&rows);
     let digits_only =
         || sample.iter().all(|row| row.trim().bytes().all(|byte| byte.is_ascii_digit()));
-    match layout(&sample, format, context) {
+    let mut reading = match layout(&sample, format, context) {
         Some(layout) => table::read(text, rows, layout, context),
         None if format == Some(Format::Csv)
             || (context.options.values() == Values::Costs && !digits_only()) =>
@@ -45,7 +45,12 @@ pub(super) fn read(text: &str, format: Option<Format>, context: &Context) -> Res
             )
         }
         None => characters::read(text, rows, context),
+    }?;
+    if !text.contains(['\n', '\r']) {
+        let note = "the file has no line ends, so the map is one row; `curl -d` strips them, and `--data-binary` does not";
+        reading.report.notes.push(note.to_owned());
     }
+    Ok(reading)
 }
 
 /// Rows that are each wrapped in quotes, as in source code or a spreadsheet's single column.
@@ -114,7 +119,8 @@ fn layout(sample: &[&str], format: Option<Format>, context: &Context) -> Option<
             }
         };
         let score = rows.iter().map(share_of_numbers).sum::<f64>() / rows.len() as f64;
-        if score > best.0 {
+        // Half is enough where no line such as `5 4` above a row of characters could explain it.
+        if score > best.0 || (score == 0.5 && best.1.is_none() && separator != Separator::Spaces) {
             best = (score, Some(Layout { separator, numeric: true }));
         }
         let separated = rows.iter().filter(|row| row.len() > 1).count();
