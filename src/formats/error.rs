@@ -47,13 +47,6 @@ impl Error {
         self
     }
 
-    /// Moves the error into a larger document, in which its input stood at `pointer`.
-    pub(crate) fn under(mut self, pointer: &str) -> Self {
-        self.field = Some(format!("{pointer}{}", self.field.unwrap_or_default()));
-        (self.line, self.column) = (None, None);
-        self
-    }
-
     /// Marks the error as a companion file's. Its position moves into the words, since `line` and
     /// `column` speak of the map's own file.
     pub(super) fn in_file(self, name: &str) -> Self {

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::choice::{self, collision_sign};
 use super::draft::Draft;
 use super::encoding::decode;
-use super::error::{Error, Result, quoted};
+use super::error::{Error, Result, quoted, shortened};
 use super::json::arrays::{Items, NumberRows};
 use super::json::parse_file;
 use super::options::{Format, Values};
@@ -89,7 +89,8 @@ pub(super) fn read(text: &str, context: &Context) -> Result<Reading> {
     let definitions = project.defs.map(|defs| defs.layers).unwrap_or_default();
     let mut levels = project.levels.unwrap_or_default();
     for world in project.worlds.into_iter().flatten() {
-        let name = |level: &Level| format!("{}/{}", world.identifier, level.identifier);
+        let name =
+            |level: &Level| format!("{}/{}", shortened(&world.identifier, 200), level.identifier);
         levels.extend(
             world.levels.into_iter().map(|level| Level { identifier: name(&level), ..level }),
         );

@@ -103,6 +103,10 @@ pub(crate) struct Options {
     pub(crate) threshold: Option<f64>,
 }
 
+/// How much `layer` or `property` may name.
+const MAX_LISTED: usize = 64;
+const MAX_LISTED_BYTES: usize = 16 << 10;
+
 const NAMES: [&str; 8] =
     ["format", "terrain", "movement", "values", "layer", "level", "property", "threshold"];
 
@@ -134,10 +138,13 @@ impl Options {
             slot.replace(value).map_or(Ok(()), |_| Err("it is given twice".to_owned()))
         }
         fn list(slot: &mut Option<String>, value: &str) -> Result<(), String> {
-            *slot = Some(
-                slot.take()
-                    .map_or_else(|| value.to_owned(), |earlier| format!("{earlier},{value}")),
-            );
+            let names = slot
+                .take()
+                .map_or_else(|| value.to_owned(), |earlier| format!("{earlier},{value}"));
+            if names.len() > MAX_LISTED_BYTES || names.split(',').count() > MAX_LISTED {
+                return Err(format!("the limit is {MAX_LISTED} names in {MAX_LISTED_BYTES} bytes"));
+            }
+            *slot = Some(names);
             Ok(())
         }
         match name {

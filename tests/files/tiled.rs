@@ -267,6 +267,11 @@ fn sizes_are_checked_before_memory_is_taken() {
         "}]".repeat(5000)
     );
     server.refuses(nested, &[], "invalid_map", "recursion limit");
+    let crowded = format!(
+        r#"{{"width": 1, "height": 1, "layers": [{{"type": "objectgroup", "objects": [{}{{}}]}}]}}"#,
+        "{},".repeat(100_000)
+    );
+    server.refuses(crowded, &[], "too_large", "objects");
     for compression in ["zlib", "gzip", "zstd"] {
         let data = format!(
             r#"<data encoding="base64" compression="{compression}">{}</data>"#,

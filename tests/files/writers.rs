@@ -15,11 +15,12 @@ pub struct Walls {
 pub type Writer = fn(&Walls) -> Vec<u8>;
 
 /// The formats that are plain lines of text.
-pub const LINE_FORMATS: [(&str, Writer); 7] = [
+pub const LINE_FORMATS: [(&str, Writer); 8] = [
     ("text", |walls| walls.lines([".", "#"], "").into()),
     ("digits", |walls| walls.lines(["0", "1"], "").into()),
     ("csv", |walls| walls.lines(["0", "1"], ",").into()),
     ("csv, semicolons", |walls| walls.lines(["0", "1"], ";").into()),
+    ("tabs, decimal commas", |walls| walls.lines(["0,00", "1,00"], "\t").into()),
     ("csv, quoted", |walls| walls.lines(["\".\"", "\"#\""], ",").into()),
     ("spaces", |walls| walls.lines(["0", "1"], " ").into()),
     ("movingai", |walls| {

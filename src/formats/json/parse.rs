@@ -30,12 +30,10 @@ pub(in crate::formats) fn parse_value<'a, T: Deserialize<'a>>(text: &'a str) -> 
 /// Reads an editor's file. What does not fit `T` is a fault of the map, not of the request.
 pub(in crate::formats) fn parse_file<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     // A few bytes of empty objects would each become a struct many times their size.
-    const MAX_OBJECTS: usize = 4 << 20;
-    if text.len() > MAX_OBJECTS && text.matches('{').count() > MAX_OBJECTS {
-        return Err(Error::new(
-            Code::TooLarge,
-            format!("the file has more than {MAX_OBJECTS} JSON objects"),
-        ));
+    let most = (text.len() / 12).clamp(1 << 16, 1 << 22);
+    if text.len() > most && text.matches('{').count() > most {
+        let detail = format!("the file has more than {most} JSON objects, the limit for its size");
+        return Err(Error::new(Code::TooLarge, detail));
     }
     parse_value(text).map(|Object(value)| value).map_err(|error| match error.code {
         Code::InvalidRequest => Error { code: Code::InvalidMap, ..error },

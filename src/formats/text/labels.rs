@@ -6,6 +6,7 @@ use super::decimal::{is_number, without_keywords};
 use super::fields::{Fields, Separator};
 use super::{declares_size, frame, has_word, most_common, sample, skipped};
 use crate::formats::error::{Error, Result};
+use crate::formats::limits::MAX_SIDE;
 use crate::formats::options::Options;
 
 /// A first row or column that counts up for this long is too likely a numbering to pass as cells.
@@ -93,7 +94,8 @@ pub(super) fn body<'r, 'a>(
 
 /// A title or a row of column names. A row of cells with a slip in it must never pass for one.
 fn is_label(line: &str, separator: Separator, width: usize, options: &Options) -> bool {
-    let fields: Vec<&str> = Fields::new(line, separator).filled().take(width + 1000).collect();
+    let fields: Vec<&str> =
+        Fields::new(line, separator).filled().take(width.min(MAX_SIDE) + 1000).collect();
     let numbers = fields.iter().filter(|field| is_number(field)).count();
     let is_tile = |field: &&str| field.parse().is_ok_and(|c| c == '.' || options.names_tile(c));
     if fields.first().is_some_and(|field| is_number(field)) && numbers * 2 >= fields.len() {

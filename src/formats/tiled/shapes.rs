@@ -60,7 +60,7 @@ impl Shape {
     /// An upper bound on the steps that [`Self::cover`] takes.
     pub(super) fn work(&self, size: Size) -> usize {
         let (columns, rows) = (self.extent(0, size.width).len(), self.extent(1, size.height).len());
-        (rows + 1) * (self.points.len() + columns + 1)
+        rows * columns + self.points.len() * (rows + columns + 1)
     }
 
     /// Calls `run` with a row and a range of its columns, for all that the shape covers on the map.

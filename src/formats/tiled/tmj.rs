@@ -11,7 +11,7 @@ use super::model::{
     Chunk, Data, LayerContent, Layers, Object, Orientation, Outline, Properties, TILE_SHAPES,
     TiledMap, Tileset, TilesetEntry,
 };
-use crate::formats::error::{Code, Error, Result, quoted};
+use crate::formats::error::{Code, Error, Result, quoted, shortened};
 use crate::formats::json::{Whole, parse_file};
 
 /// The most JSON in one list of properties, which is read as a tree many times its size.
@@ -272,7 +272,7 @@ fn chunks<'a>(text: &'a str, layer: &LayerJson<'a>, map: &TiledMap) -> Result<Ve
             let encoded: String = serde_json::from_str(json.get()).map_err(wrong)?;
             Ok(Data::Base64 {
                 text: encoded.into(),
-                compression: layer.compression.clone().unwrap_or_default(),
+                compression: shortened(layer.compression.as_deref().unwrap_or_default(), 40),
             })
         }
     };

@@ -5,7 +5,7 @@ use super::model::{
     TiledMap, Tileset, TilesetEntry,
 };
 use super::xml::{self, Element};
-use crate::formats::error::{Result, quoted};
+use crate::formats::error::{Result, quoted, shortened};
 use crate::formats::numbers;
 
 pub(super) fn map<'a>(root: &'a Element) -> Result<TiledMap<'a>> {
@@ -111,7 +111,7 @@ fn chunks<'a>(layer: &'a Element, map: &TiledMap) -> Result<Vec<Chunk<'a>>> {
             None => return Err(data.error("<data> holds text, but has no `encoding`")),
             Some("csv") => Data::List(element.text),
             Some("base64") => {
-                Data::Base64 { text: element.text.into(), compression: compression.to_string() }
+                Data::Base64 { text: element.text.into(), compression: shortened(&compression, 40) }
             }
             Some(other) => {
                 return Err(
