@@ -17,7 +17,7 @@ use crate::http::{route_json, status_name};
 pub(super) struct RouteArgs {
     /// The map file, or - for standard input
     file: PathBuf,
-    /// Where the route starts; 0,0 is the top left
+    /// Where the route starts; 0,0 is the top left, and a third number is the floor
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
     start: Point,
     /// Where it ends
@@ -106,7 +106,12 @@ pub(super) fn run(args: &RouteArgs) -> Outcome {
     let route = file.map.route(&request)?;
     let elapsed = started.elapsed();
 
-    let scene = Scene::new(&file.map, args.profile.clone(), args.start, args.goal, &route)?;
+    let scene = Scene {
+        map: &file.map,
+        profile: args.profile.as_deref(),
+        ends: [args.start, args.goal],
+        route: &route,
+    };
     if let Some(path) = &args.png {
         if path.canonicalize().is_ok_and(|out| args.file.canonicalize().is_ok_and(|map| map == out))
         {

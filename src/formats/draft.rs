@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::error::{Error, Result};
 use super::limits::Size;
 use super::{Content, Context, Options, Reading, Report};
-use crate::core::{Cell, Cells, Form, Map, MapParts, Movement, Terrain, Tile};
+use crate::core::{Cell, Cells, Form, Map, MapParts, Movement, Space, Terrain, Tile};
 
 pub(super) const OPEN: Cell = Cell::Tile(Tile::from_char('.'));
 pub(super) const WALL: Cell = Cell::Tile(Tile::from_char('#'));
@@ -25,12 +25,12 @@ impl Draft {
         fill_row: impl FnMut(usize, &mut [Cell]) -> Result<()>,
     ) -> Result<Self> {
         let parts = MapParts {
-            space: Default::default(),
             cells: Cells::build(size.width, size.height, fill_row)?,
             form,
             terrain: Terrain::default(),
             movement: Movement::default(),
             profiles: BTreeMap::new(),
+            space: Space::default(),
         };
         Ok(Self { size, parts, report })
     }

@@ -188,3 +188,27 @@ fn the_sample_maps_show_the_algorithms_apart() {
         "found"
     );
 }
+
+#[test]
+fn route_draws_hexagons_and_floors() {
+    let folder = Folder::new();
+    let floors = [json!({"rows": ["..", "#."]}), json!({"rows": ["..", ".#"]})];
+    let stairs = json!([{"from": [1, 0], "to": [0, 0, 1], "cost": 1}]);
+    for (topology, drawing) in [
+        ("square", "S*\n#.\n\n*G\n.#"),
+        ("hex_odd_r", "S**\n # .\n\n**G\n . #"),
+        ("hex_odd_q", "S\n **\n#\n  .\n\n\n*\n *G\n.\n  #"),
+    ] {
+        let map = folder.file(
+            "tower.json",
+            json!({"floors": floors, "links": stairs, "topology": topology}).to_string(),
+        );
+        let route = ["route", &map, "--start", "0,0", "--goal", "1,0,1"];
+        let drawn = succeeds(&route).lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+        assert!(drawn.starts_with(drawing), "{drawn}");
+        assert!(
+            succeeds(&[&route[..], &["--png", &folder.file("tower.png", "")]].concat())
+                .starts_with("found: cost 3,")
+        );
+    }
+}

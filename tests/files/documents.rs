@@ -180,3 +180,40 @@ fn the_document_of_an_edited_map_gives_the_same_answers() {
         }
     }
 }
+
+#[test]
+fn floors_links_and_barriers_come_back_in_the_document() {
+    let server = Server::start();
+    let tower = json!({
+        "floors": [{"rows": ["..."]}, {"grid": [[0, 0, 1]]}, {"costs": [[2, 2, 2]]}],
+        "links": [{"from": [2, 0], "to": [0, 0, 1], "cost": 5}, {"from": [1, 0, 1], "to": [0, 0, 2], "cost": 7, "both_ways": false}],
+        "barriers": [{"from": [1, 0], "to": [0, 0], "both_ways": false}],
+    });
+    server.put("/maps/a", &tower).expect(201);
+    server.put("/maps/b", &server.get("/maps/a/document").expect(200)).expect(201);
+    let shortcut = json!({"from": "a", "links": [{"from": [0, 0], "to": [2, 0, 2], "cost": 3}]});
+    server.put("/maps/c", &shortcut).expect(201);
+    let cost = |map, start, goal| {
+        server.post("/path", &json!({"map": map, "start": start, "goal": goal})).expect(200)["cost"]
+            .as_f64()
+    };
+    for map in ["a", "b"] {
+        assert_eq!(cost(map, [0, 0, 0], [2, 0, 2]), Some(2.0 + 5.0 + 1.0 + 7.0 + 4.0));
+        assert_eq!(cost(map, [0, 0, 2], [1, 0, 1]), None);
+        assert_eq!(cost(map, [1, 0, 0], [0, 0, 0]), None);
+    }
+    assert_eq!(cost("c", [0, 0, 0], [2, 0, 2]), Some(3.0));
+
+    for (floors, code, field) in [
+        (json!([{"rows": [".."]}, {"rows": ["."]}]), "invalid_map", "/floors/1"),
+        (json!([{"rows": [".."]}, {"grid": [[0, 0.5]]}]), "invalid_map", "/floors/1/grid/0/1"),
+        (json!([{}]), "invalid_map", "/floors/0"),
+        (json!([]), "invalid_map", "/floors"),
+        (json!(vec![json!({"rows": ["."]}); 257]), "too_large", "/floors"),
+    ] {
+        assert_eq!(
+            server.refuses(json!({"floors": floors}).to_string(), &[], code, "")["field"],
+            field
+        );
+    }
+}

@@ -85,10 +85,14 @@ fn tiled_maps_that_mark_no_collision_list_their_layers() {
         );
         assert_eq!(counts(&convert(&path, &["--layer", layer])), expected, "{file}");
     }
-    for file in ["hexagonal-mini.tmx", "test_hexagonal_tile_60x60x30.tmx"] {
-        assert!(
-            fails(&["convert", data.join("tiled/tiled-examples").join(file).to_str().unwrap()])
-                .contains("hexagonal, and")
+    for (file, layer, topology) in [
+        ("hexagonal-mini.tmx", "Ground", "hex_odd_r"),
+        ("test_hexagonal_tile_60x60x30.tmx", "Tile Layer 1", "hex_odd_q"),
+    ] {
+        let document = convert(&data.join("tiled/tiled-examples").join(file), &["--layer", layer]);
+        assert_eq!(
+            (&counts(&document)[..2], document["topology"].as_str()),
+            (&[20, 20][..], Some(topology))
         );
     }
 }

@@ -179,12 +179,6 @@ fn a_staggered_map_is_turned_into_squares() {
         let file = map(2, 2, &layer("Collision", "0,0,0,0"))
             .replace(r#""orthogonal""#, &format!(r#""staggered" {stagger}"#));
         server.reads(&file, &[], picture);
-        server.refuses(
-            file.replace("\"staggered\"", "\"hexagonal\""),
-            &[],
-            "unsupported",
-            "hexagonal",
-        );
     }
 }
 
@@ -286,4 +280,24 @@ fn sizes_are_checked_before_memory_is_taken() {
     }
     server.refuses(map(2, 2, &layer("Collision", "0,0,0")), &[], "invalid_map", "the data has 3");
     server.refuses_at(&map(2, 1, &layer("Collision", "0,\n x")), &[], "not a tile id", [2, 2]);
+}
+
+#[test]
+fn a_hexagonal_map_keeps_its_shifted_lines() {
+    let server = Server::start();
+    for (axis, index, origin, topology) in [
+        ("y", "odd", [1, 0], "hex_odd_r"),
+        ("y", "even", [0, 0], "hex_even_r"),
+        ("y", "odd", [0, -1], "hex_even_r"),
+        ("x", "odd", [0, 1], "hex_odd_q"),
+        ("x", "even", [-2, 0], "hex_even_q"),
+        ("x", "even", [3, 0], "hex_odd_q"),
+    ] {
+        let chunk =
+            json!({"x": origin[0], "y": origin[1], "width": 2, "height": 1, "data": [0, 1]});
+        let layer = json!({"type": "tilelayer", "name": "Collision", "chunks": [chunk]});
+        let file = json!({"orientation": "hexagonal", "staggeraxis": axis, "staggerindex": index, "width": 9, "height": 9, "layers": [layer]});
+        server.reads(file.to_string(), &[], ".#");
+        assert_eq!(server.get("/maps/m/document").expect(200)["topology"], topology, "{file}");
+    }
 }

@@ -6,9 +6,18 @@ mod terminal;
 pub(super) use picture::png;
 pub(super) use terminal::text;
 
-use crate::core::{Agent, Error, Map, Point, Route};
+use crate::core::{Cell, Map, Point, Route, Topology};
 
-/// What is drawn in a cell. A later one hides an earlier.
+/// What there is to draw.
+pub(super) struct Scene<'a> {
+    pub(super) map: &'a Map,
+    /// Whose prices the ground is shown with.
+    pub(super) profile: Option<&'a str>,
+    pub(super) ends: [Point; 2],
+    pub(super) route: &'a Route,
+}
+
+/// What is drawn over the ground. A later one hides an earlier.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mark {
     None,
@@ -18,42 +27,102 @@ enum Mark {
     Start,
 }
 
-pub(super) struct Scene<'a> {
-    map: &'a Map,
-    route: &'a Route,
-    ends: [Point; 2],
-    /// Row by row, for an agent one cell large; infinite where blocked.
-    costs: Vec<f32>,
-    marks: Vec<Mark>,
+#[derive(Clone, Copy)]
+struct Spot {
+    /// Infinite where blocked, and NaN off the map.
+    cost: f32,
+    /// The tile, if it is an ASCII character, or else 0.
+    symbol: u8,
+    mark: Mark,
 }
 
-impl<'a> Scene<'a> {
-    pub(super) fn new(
-        map: &'a Map,
-        profile: Option<String>,
-        start: Point,
-        goal: Point,
-        route: &'a Route,
-    ) -> Result<Self, Error> {
-        let mut agent = Agent { profile, ..Agent::default() };
-        agent.overrides.size = Some(1);
-        let view = map.view(&agent)?;
-        let grid = view.grid();
-        let cost =
-            |point| if grid.is_free(point) { grid.cost(point) as f32 } else { f32::INFINITY };
-        let costs: Vec<f32> = grid.bounds().points().map(cost).collect();
+/// The scene on squares: floors one under another, and hexagons spread out so that every other line
+/// can be shifted by half of one.
+struct Sheet {
+    width: usize,
+    height: usize,
+    spots: Vec<Spot>,
+    /// The straight stretches of the route. A link is not one.
+    segments: Vec<[[i32; 2]; 2]>,
+    ends: [[i32; 2]; 2],
+    /// How many spots across and down a cell covers.
+    footprint: i32,
+}
 
-        let mut marks = vec![Mark::None; costs.len()];
-        let mut mark =
-            |point: Point, mark| marks[point.y as usize * map.width() + point.x as usize] = mark;
-        route.explored.iter().flatten().for_each(|&point| mark(point, Mark::Explored));
-        for ends in route.path.windows(2) {
-            line([ends[0].x, ends[0].y], [ends[1].x, ends[1].y])
-                .for_each(|[x, y]| mark(Point::new(x, y), Mark::Route));
+impl Sheet {
+    /// `solid` hexagons cover 2 × 2 spots. Otherwise each is one spot, with gaps around it.
+    fn new(scene: &Scene, solid: bool) -> Self {
+        let Scene { map, route, .. } = scene;
+        let parts = map.parts();
+        let topology = parts.space.topology;
+        let (step, shift) = match topology {
+            Topology::Square => ([1, 1], [0, 0]),
+            Topology::HexOddR | Topology::HexEvenR => ([2, 1 + i32::from(solid)], [1, 0]),
+            Topology::HexOddQ | Topology::HexEvenQ => ([2, 2], [0, 1]),
+        };
+        let width = map.width() * step[0] as usize + shift[0] as usize;
+        let pitch = map.height() as i32 * step[1] + shift[1] + 1;
+        let height = pitch as usize * parts.space.floors - 1;
+        let place = |point: Point| {
+            let shifted = i32::from(topology.is_hex() && topology.is_shifted(point));
+            [
+                point.x * step[0] + shifted * shift[0],
+                point.y * step[1] + shifted * shift[1] + point.z * pitch,
+            ]
+        };
+        let is_link =
+            |step: usize| route.link_steps.as_ref().is_some_and(|links| links.contains(&step));
+        let walked = route.path.windows(2).zip(1..).filter(|&(_, step)| !is_link(step));
+        let mut sheet = Self {
+            width,
+            height,
+            spots: vec![Spot { cost: f32::NAN, symbol: 0, mark: Mark::None }; width * height],
+            segments: walked.map(|(ends, _)| [place(ends[0]), place(ends[1])]).collect(),
+            ends: scene.ends.map(place),
+            footprint: if solid { step[0] } else { 1 },
+        };
+
+        let mut terrain = parts.form.known_tiles().beneath(&parts.terrain);
+        if let Some(profile) = scene.profile.and_then(|name| parts.profiles.get(name)) {
+            terrain = terrain.beneath(&profile.terrain);
         }
-        mark(goal, Mark::Goal);
-        mark(start, Mark::Start);
-        Ok(Self { map, route, ends: [start, goal], costs, marks })
+        let mut row = vec![Cell::Blocked; map.width()];
+        for y in 0..parts.cells.height() {
+            parts.cells.read_row(y, &mut row);
+            for (&cell, x) in row.iter().zip(0..) {
+                let symbol = if let Cell::Tile(tile) = cell {
+                    tile.as_char().filter(char::is_ascii)
+                } else {
+                    None
+                };
+                let ground = Spot {
+                    cost: terrain.cost(cell) as f32,
+                    symbol: symbol.unwrap_or('\0') as u8,
+                    mark: Mark::None,
+                };
+                let point = Point { x, y: (y % map.height()) as i32, z: (y / map.height()) as i32 };
+                sheet.change(place(point), |spot| *spot = ground);
+            }
+        }
+
+        let explored = route.explored.iter().flatten().map(|&point| (place(point), Mark::Explored));
+        let between: Vec<[i32; 2]> =
+            sheet.segments.iter().flat_map(|&[from, to]| line(from, to)).collect();
+        let on_route =
+            route.path.iter().copied().map(place).chain(between.into_iter().filter(|_| !solid));
+        let ends = [(sheet.ends[1], Mark::Goal), (sheet.ends[0], Mark::Start)];
+        for (place, mark) in explored.chain(on_route.map(|place| (place, Mark::Route))).chain(ends)
+        {
+            sheet.change(place, |spot| spot.mark = mark);
+        }
+        sheet
+    }
+
+    fn change(&mut self, [left, top]: [i32; 2], change: impl Fn(&mut Spot)) {
+        for y in top..top + self.footprint {
+            let row = &mut self.spots[y as usize * self.width + left as usize..];
+            row[..self.footprint as usize].iter_mut().for_each(&change);
+        }
     }
 }
 

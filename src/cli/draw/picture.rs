@@ -2,7 +2,7 @@
 
 use png::{ColorType, Compression, Encoder, EncodingError};
 
-use super::{Mark, Scene, line};
+use super::{Mark, Scene, Sheet, Spot, line};
 
 /// Small maps are enlarged until their longer side nears this many pixels.
 const WANTED_SIDE: usize = 1024;
@@ -24,20 +24,20 @@ const START: u8 = WALL + 2;
 const GOAL: u8 = WALL + 3;
 
 pub(in crate::cli) fn png(scene: &Scene) -> Result<Vec<u8>, EncodingError> {
-    let (width, height) = (scene.map.width(), scene.map.height());
-    let scale = (WANTED_SIDE / width.max(height)).clamp(1, MAX_CELL_PIXELS);
-    let mut image =
-        Image { pixels: ground(scene, scale), width: width * scale, height: height * scale };
+    let sheet = Sheet::new(scene, true);
+    let scale = (WANTED_SIDE / sheet.width.max(sheet.height))
+        .clamp(1, MAX_CELL_PIXELS / sheet.footprint as usize);
+    let pixels = ground(&sheet, scale, scene.route.explored.is_some());
+    let mut image = Image { pixels, width: sheet.width * scale, height: sheet.height * scale };
 
-    let centre = |point: &crate::core::Point| {
-        [point.x, point.y].map(|cell| cell * scale as i32 + scale as i32 / 2)
-    };
-    let pen = (scale as i32 / 6).max(1);
-    for ends in scene.route.path.windows(2) {
-        line(centre(&ends[0]), centre(&ends[1])).for_each(|point| image.disc(point, pen, ROUTE));
+    let cell = scale as i32 * sheet.footprint;
+    let centre = |place: [i32; 2]| place.map(|spot| spot * scale as i32 + cell / 2);
+    for &[from, to] in &sheet.segments {
+        line(centre(from), centre(to))
+            .for_each(|point| image.disc(point, (cell / 6).max(1), ROUTE));
     }
-    for (end, ink) in scene.ends.iter().zip([START, GOAL]) {
-        image.disc(centre(end), (scale as i32 * 2 / 5).max(6), ink);
+    for (end, ink) in sheet.ends.into_iter().zip([START, GOAL]) {
+        image.disc(centre(end), (cell * 2 / 5).max(6), ink);
     }
 
     let mut file = Vec::new();
@@ -51,30 +51,21 @@ pub(in crate::cli) fn png(scene: &Scene) -> Result<Vec<u8>, EncodingError> {
     Ok(file)
 }
 
-fn ground(scene: &Scene, scale: usize) -> Vec<u8> {
-    let free = scene.costs.iter().copied().filter(|cost| cost.is_finite());
+fn ground(sheet: &Sheet, scale: usize, traced: bool) -> Vec<u8> {
+    let free = sheet.spots.iter().map(|spot| spot.cost).filter(|cost| cost.is_finite());
     let (least, most) = (free.clone().fold(f32::INFINITY, f32::min), free.fold(0.0, f32::max));
-    let colour = |(&cost, &mark): (&f32, &Mark)| {
-        if cost.is_infinite() {
+    let colour = |&Spot { cost, mark, .. }: &Spot| {
+        if !cost.is_finite() {
             return WALL;
         }
         let share = if cost > least { (cost / least).ln() / (most / least).ln() } else { 0.0 };
         (share * f32::from(SHADES - 1)) as u8
-            + if matches!(mark, Mark::Explored | Mark::Route) && scene.route.explored.is_some() {
-                SHADES
-            } else {
-                0
-            }
+            + if traced && mark != Mark::None { SHADES } else { 0 }
     };
-    let mut pixels = Vec::with_capacity(scene.costs.len() * scale * scale);
-    for (costs, marks) in
-        scene.costs.chunks(scene.map.width()).zip(scene.marks.chunks(scene.map.width()))
-    {
-        let row: Vec<u8> = costs
-            .iter()
-            .zip(marks)
-            .flat_map(|cell| std::iter::repeat_n(colour(cell), scale))
-            .collect();
+    let mut pixels = Vec::with_capacity(sheet.spots.len() * scale * scale);
+    for spots in sheet.spots.chunks(sheet.width) {
+        let row: Vec<u8> =
+            spots.iter().flat_map(|spot| std::iter::repeat_n(colour(spot), scale)).collect();
         pixels.extend(row.repeat(scale));
     }
     pixels

@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use console::{Style, Term};
 
-use super::{Mark, Scene};
-use crate::core::{Cell, Point};
+use super::{Mark, Scene, Sheet};
 
 /// Cells kept around the route when the map is cropped to it.
 const MARGIN: usize = 6;
@@ -25,11 +24,14 @@ pub(in crate::cli) fn text(scene: &Scene) -> String {
     let room = Term::stdout()
         .size_checked()
         .map(|(lines, columns)| [columns.into(), usize::from(lines).saturating_sub(SPARE_LINES)]);
-    draw(scene, &window(scene, room))
+    // A crop is captioned with its corners, which are the map's own points only on one square floor.
+    let space = &scene.map.parts().space;
+    let sheet = Sheet::new(scene, false);
+    draw(&sheet, &window(&sheet, room.filter(|_| space.floors == 1 && !space.topology.is_hex())))
 }
 
-fn window(scene: &Scene, room: Option<[usize; 2]>) -> Window {
-    let sides = [scene.map.width(), scene.map.height()];
+fn window(sheet: &Sheet, room: Option<[usize; 2]>) -> Window {
+    let sides = [sheet.width, sheet.height];
     let whole = Window { columns: 0..sides[0], rows: 0..sides[1], scale: [1, 1] };
     let Some(room) = room.map(|room| room.map(|length| length.max(16))) else { return whole };
     // A terminal scrolls, so a map that is narrow enough is worth a few screens at full size.
@@ -37,12 +39,8 @@ fn window(scene: &Scene, room: Option<[usize; 2]>) -> Window {
         return whole;
     }
     let around = |axis: usize| {
-        let values = scene
-            .route
-            .path
-            .iter()
-            .chain(&scene.ends)
-            .map(|point| [point.x, point.y][axis] as usize);
+        let values =
+            sheet.segments.iter().flatten().chain(&sheet.ends).map(|place| place[axis] as usize);
         values.clone().min().unwrap_or(0).saturating_sub(MARGIN)
             ..(values.max().unwrap_or(0) + MARGIN + 1).min(sides[axis])
     };
@@ -65,12 +63,12 @@ fn window(scene: &Scene, room: Option<[usize; 2]>) -> Window {
     Window { columns, rows, scale }
 }
 
-fn draw(scene: &Scene, window: &Window) -> String {
+fn draw(sheet: &Sheet, window: &Window) -> String {
     let Window { columns, rows, scale: [across, down] } = window;
     let mut out = String::new();
     for top in rows.clone().step_by(*down) {
         let block = |left: usize| {
-            glyph(scene, left..columns.end.min(left + across), top..rows.end.min(top + down))
+            glyph(sheet, left..columns.end.min(left + across), top..rows.end.min(top + down))
         };
         let glyphs: Vec<(char, Paint)> = columns.clone().step_by(*across).map(block).collect();
         for run in glyphs.chunk_by(|a, b| a.1 == b.1) {
@@ -82,7 +80,7 @@ fn draw(scene: &Scene, window: &Window) -> String {
         }
         out.push('\n');
     }
-    if columns.len() * rows.len() < scene.costs.len() || window.scale != [1, 1] {
+    if columns.len() * rows.len() < sheet.spots.len() || window.scale != [1, 1] {
         let (right, bottom) = (columns.end - 1, rows.end - 1);
         let _ = writeln!(
             out,
@@ -117,29 +115,25 @@ impl Paint {
     }
 }
 
-fn glyph(scene: &Scene, columns: Range<usize>, rows: Range<usize>) -> (char, Paint) {
-    let cells = rows.clone().flat_map(|y| columns.clone().map(move |x| y * scene.map.width() + x));
-    match cells.clone().map(|cell| scene.marks[cell]).max().unwrap_or(Mark::None) {
+fn glyph(sheet: &Sheet, columns: Range<usize>, rows: Range<usize>) -> (char, Paint) {
+    let spots = rows.clone().flat_map(|y| &sheet.spots[y * sheet.width..][columns.clone()]);
+    match spots.clone().map(|spot| spot.mark).max().unwrap_or(Mark::None) {
         Mark::Start => return ('S', Paint::End),
         Mark::Goal => return ('G', Paint::End),
         Mark::Route => return ('*', Paint::Route),
         Mark::Explored => return ('o', Paint::Explored),
+        Mark::None if spots.clone().all(|spot| spot.cost.is_nan()) => return (' ', Paint::Wall),
         Mark::None => {}
     }
-    let mut free = cells.filter(|&cell| scene.costs[cell].is_finite());
-    let Some(cell) = free.next().filter(|_| (free.count() + 1) * 2 > columns.len() * rows.len())
+    let mut free = spots.filter(|spot| spot.cost.is_finite());
+    let Some(spot) = free.next().filter(|_| (free.count() + 1) * 2 > columns.len() * rows.len())
     else {
         return ('#', Paint::Wall);
     };
-    let cost = scene.costs[cell];
-    let point = Point::new((cell % scene.map.width()) as i32, (cell / scene.map.width()) as i32);
-    // A tile is drawn as itself, unless it would pass for a mark or upset the columns.
+    let cost = spot.cost;
+    // A tile is drawn as itself, unless it would pass for a mark.
     let is_safe = |symbol: &char| symbol.is_ascii_punctuation() && !"#*".contains(*symbol);
-    let symbol = match scene.map.parts().cells.get(point) {
-        Cell::Tile(tile) => tile.as_char().filter(is_safe),
-        Cell::Cost(_) | Cell::Blocked => None,
-    };
-    match symbol {
+    match Some(char::from(spot.symbol)).filter(is_safe) {
         Some('.') | None if cost == 1.0 => ('.', Paint::Ground),
         Some(symbol) => (symbol, Paint::Terrain),
         None => (char::from_digit(cost.round().min(9.0) as u32, 10).unwrap_or('9'), Paint::Terrain),
@@ -149,7 +143,7 @@ fn glyph(scene: &Scene, columns: Range<usize>, rows: Range<usize>) -> (char, Pai
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::{Map, Movement, RouteRequest};
+    use crate::core::{Map, Movement, Point, RouteRequest};
 
     #[test]
     fn a_drawing_fits_the_window_and_shows_both_ends() {
@@ -162,8 +156,11 @@ mod tests {
         ] {
             let [start, goal] = [start, goal].map(|[x, y]| Point::new(x, y));
             let route = map.route(&RouteRequest::new(start, goal)).unwrap();
-            let scene = Scene::new(&map, None, start, goal, &route).unwrap();
-            let drawing = console::strip_ansi_codes(&draw(&scene, &window(&scene, Some([80, 24]))))
+            let sheet = Sheet::new(
+                &Scene { map: &map, profile: None, ends: [start, goal], route: &route },
+                false,
+            );
+            let drawing = console::strip_ansi_codes(&draw(&sheet, &window(&sheet, Some([80, 24]))))
                 .into_owned();
             assert!(
                 drawing.lines().count() <= 25

@@ -188,38 +188,43 @@ fn count_rows(array: &str) -> usize {
     array.matches('[').count() - 1
 }
 
-/// `rows`. Past the most that any map has they are only counted, so they take no memory.
-pub(in crate::formats) struct StringRows<'a> {
-    pub(in crate::formats) rows: Vec<Cow<'a, str>>,
-    pub(in crate::formats) count: usize,
+/// An array whose items past the `MOST` that a map can use are only counted, and so take no memory.
+pub(super) struct Capped<T, const MOST: usize> {
+    pub(super) items: Vec<T>,
+    pub(super) count: usize,
 }
 
-impl<'de: 'a, 'a> Deserialize<'de> for StringRows<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(RowsVisitor)
+pub(super) type StringRows<'a> = Capped<Row<'a>, MAX_SIDE>;
+
+#[derive(Deserialize)]
+pub(super) struct Row<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl AsRef<str> for Row<'_> {
+    fn as_ref(&self) -> &str {
+        &self.0
     }
 }
 
-struct RowsVisitor;
+impl<'de, T: Deserialize<'de>, const MOST: usize> Deserialize<'de> for Capped<T, MOST> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self { items: Vec::new(), count: 0 })
+    }
+}
 
-impl<'de> Visitor<'de> for RowsVisitor {
-    type Value = StringRows<'de>;
+impl<'de, T: Deserialize<'de>, const MOST: usize> Visitor<'de> for Capped<T, MOST> {
+    type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an array with a string for each row")
+        f.write_str("an array")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        #[derive(Deserialize)]
-        struct Row<'a>(#[serde(borrow)] Cow<'a, str>);
-
-        let mut all = StringRows { rows: Vec::new(), count: 0 };
-        while let Some(Row(row)) = items.next_element()? {
-            all.count += 1;
-            if all.count <= MAX_SIDE {
-                all.rows.push(row);
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.count += 1;
+            if self.count <= MOST {
+                self.items.push(item);
             }
         }
-        Ok(all)
+        Ok(self)
     }
 }

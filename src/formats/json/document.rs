@@ -7,9 +7,11 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::arrays::{Items, NumberRows, StringRows};
+use super::floors::{self, Floor, Floors, number_rows, string_rows};
 use super::parse::{Object, parse_value};
-use super::{Whole, WireEdit, WireMovement, WirePoint, WireProfile, WireTerrain};
-use crate::core::{Form, Map, Patch, Point, Profile};
+use super::passages::{WireBarrier, WireLink, converted};
+use super::{Whole, WireEdit, WireMovement, WirePoint, WireProfile, WireTerrain, WireTopology};
+use crate::core::{Form, Map, PassageChanges, Patch, Point, Profile};
 use crate::formats::draft::{Draft, OPEN, WALL, overlay};
 use crate::formats::error::{Code, Error, Result, quoted};
 use crate::formats::limits::Size;
@@ -17,7 +19,7 @@ use crate::formats::options::{Format, Values};
 use crate::formats::{Content, Context, Reading, Report};
 
 /// A map. Its cells come in exactly one of four forms (`rows`, `grid`, `costs`, or `width` and
-/// `height`), or from the map that `from` names.
+/// `height`), as `floors`, or from the map that `from` names.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({
@@ -48,6 +50,13 @@ pub(crate) struct MapDocument<'a> {
     height: Option<Whole<usize>>,
     /// The blocked cells of a map given by `width` and `height`.
     blocked: Option<Vec<WirePoint>>,
+    /// Instead of the cells: several floors of one size. A point's third number is its floor.
+    #[serde(borrow)]
+    #[schema(value_type = Option<Vec<Floor>>)]
+    floors: Option<Floors<'a>>,
+    topology: Option<WireTopology>,
+    links: Option<Vec<WireLink>>,
+    barriers: Option<Vec<WireBarrier>>,
     terrain: Option<WireTerrain>,
     movement: Option<WireMovement>,
     /// Kinds of agent by name. Each gets its own regions and index.
@@ -66,33 +75,30 @@ pub(crate) struct Fork {
     pub(crate) from: String,
     pub(crate) patch: Patch,
     movement: Option<WireMovement>,
+    topology: Option<WireTopology>,
     profiles: BTreeMap<String, Profile>,
 }
 
 impl Fork {
     /// Whether `patch` is all that sets the fork apart from its source.
     pub(crate) fn only_patches(&self) -> bool {
-        self.movement.is_none() && self.profiles.is_empty()
+        self.movement.is_none() && self.topology.is_none() && self.profiles.is_empty()
     }
 
     pub(crate) fn apply(&self, source: &Map) -> Result<Map> {
-        let patched = patched(source.clone(), &self.patch)?;
         if self.only_patches() {
-            return Ok(patched);
+            return patched(source.clone(), &self.patch);
         }
-        let mut parts = patched.parts().clone();
+        let mut parts = source.parts().clone();
         parts.movement = self.movement.unwrap_or_default().over(parts.movement);
+        parts.space.topology = self.topology.map_or(parts.space.topology, Into::into);
         parts.profiles.extend(self.profiles.clone());
-        Ok(Map::new(parts)?)
+        patched(Map::new(parts)?, &self.patch)
     }
 }
 
 fn patched(map: Map, patch: &Patch) -> Result<Map> {
-    if patch.edits.is_empty() && patch.terrain.is_empty() {
-        Ok(map)
-    } else {
-        Ok(map.patched(patch)?)
-    }
+    if *patch == Patch::default() { Ok(map) } else { Ok(map.patched(patch)?) }
 }
 
 /// Checks the name of a map or a profile.
@@ -122,7 +128,8 @@ pub(in crate::formats) fn read(text: &str, context: &Context) -> Result<Reading>
     let Object(mut document) = parse_value::<Object<MapDocument>>(text)?;
     document.check()?;
     let terrain = document.terrain.take().unwrap_or_default().0;
-    let edits = document.edits.take().into_iter().flatten().map(Into::into).collect();
+    let edits = converted(document.edits.take());
+    let (links, barriers) = (converted(document.links.take()), converted(document.barriers.take()));
     let profiles = document.profiles.take().into_iter().flatten();
     let profiles = profiles.map(|(name, profile)| (name, profile.0)).collect();
 
@@ -135,12 +142,23 @@ pub(in crate::formats) fn read(text: &str, context: &Context) -> Result<Reading>
             }),
             (below, above) => above.or(below),
         };
-        let patch = Patch { edits, terrain: overlay(terrain, options), ..Patch::default() };
+        let passages = PassageChanges {
+            add_links: links,
+            add_barriers: barriers,
+            ..PassageChanges::default()
+        };
+        let patch =
+            Patch { edits, terrain: overlay(terrain, options), passages, ..Patch::default() };
         let report = Report::new(Format::Json, format!("a fork of {}", quoted(&from)));
-        Reading::new(Content::Fork(Fork { from, patch, movement, profiles }), report)
+        Reading::new(
+            Content::Fork(Fork { from, patch, movement, topology: document.topology, profiles }),
+            report,
+        )
     } else {
         let mut draft = document.cells(text, context)?;
-        draft.parts.terrain = terrain;
+        draft.parts.terrain = draft.parts.terrain.beneath(&terrain);
+        draft.parts.space.topology = document.topology.map(Into::into).unwrap_or_default();
+        (draft.parts.space.links, draft.parts.space.barriers) = (links.into(), barriers.into());
         draft.parts.movement = document.movement.unwrap_or_default().over(draft.parts.movement);
         draft.parts.profiles = profiles;
         let (map, report) = draft.into_map(context)?;
@@ -163,6 +181,7 @@ impl MapDocument<'_> {
         }
         let sources = [
             ("from", self.from.is_some()),
+            ("floors", self.floors.is_some()),
             ("rows", self.rows.is_some()),
             ("grid", self.grid.is_some()),
             ("costs", self.costs.is_some()),
@@ -179,24 +198,14 @@ impl MapDocument<'_> {
         Ok(())
     }
 
-    fn cells(&self, text: &str, context: &Context) -> Result<Draft> {
+    fn cells(&mut self, text: &str, context: &Context) -> Result<Draft> {
         let (width, height) = (self.width.map(|width| width.0), self.height.map(|height| height.0));
-        let numbers = |pointer, array: &RawValue, values| {
-            let rows = NumberRows::new(
-                text,
-                pointer,
-                array.get(),
-                values,
-                width.zip(height),
-                context.limits,
-            )?;
-            number_rows(rows, values, &format!("a map document with `{}`", &pointer[1..]))
-        };
-        let draft = match (&self.rows, self.grid, self.costs, width.zip(height)) {
-            (Some(rows), ..) => string_rows(rows, "/rows", "a map document with `rows`", context)?,
-            (_, Some(grid), ..) => numbers("/grid", grid, Values::Tiles)?,
-            (_, _, Some(costs), _) => numbers("/costs", costs, Values::Costs)?,
-            (.., Some((width, height))) => {
+        let floor = Floor { rows: self.rows.take(), grid: self.grid, costs: self.costs };
+        let has_cells = floor.rows.is_some() || floor.grid.or(floor.costs).is_some();
+        let draft = match (&self.floors, width.zip(height)) {
+            (Some(floors), declared) => floors::stacked(floors, text, declared, context)?,
+            (None, declared) if has_cells => floor.read(text, declared, context)?,
+            (None, Some((width, height))) => {
                 let size = context
                     .limits
                     .admit(width, height)
@@ -239,21 +248,6 @@ fn bare_array(text: &str, context: &Context) -> Result<Draft> {
         ));
     }
     string_rows(&parse_value(text)?, "", "a JSON array of rows, one character a cell", context)
-}
-
-fn number_rows(mut rows: NumberRows, values: Values, how: &str) -> Result<Draft> {
-    Draft::build(rows.size, values.form(), Report::new(Format::Json, how), |y, row| {
-        rows.read_row(y, row)
-    })
-}
-
-fn string_rows(all: &StringRows, pointer: &str, how: &str, context: &Context) -> Result<Draft> {
-    let width = all.rows.first().map_or(0, |row| row.chars().count());
-    let size = context.limits.admit(width, all.count).map_err(|error| error.in_field(pointer))?;
-    Draft::of_characters(size, &all.rows, Report::new(Format::Json, how), |y, length| {
-        Error::map(format!("row {y} has {length} cells, but row 0 has {width}"))
-            .in_field(format!("{pointer}/{y}"))
-    })
 }
 
 fn open_ground(size: Size, blocked: &[WirePoint]) -> Result<Draft> {

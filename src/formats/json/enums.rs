@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::de::{self, Visitor};
 
-use crate::core::{Algorithm, Diagonal, Heuristic};
+use crate::core::{Algorithm, Diagonal, Heuristic, Topology};
 use crate::formats::error::{quoted, suggestion};
 
 /// Wraps an enum in a type with serde, `FromStr`, `Display` and an OpenAPI schema. Each variant
@@ -32,17 +32,7 @@ macro_rules! wire_enum {
             }
         }
 
-        impl From<$inner> for $wire {
-            fn from(value: $inner) -> Self {
-                Self(value)
-            }
-        }
-
-        impl From<$wire> for $inner {
-            fn from(wire: $wire) -> Self {
-                wire.0
-            }
-        }
+        $crate::formats::json::wraps!($wire, $inner);
 
         impl std::str::FromStr for $wire {
             type Err = String;
@@ -126,6 +116,17 @@ wire_enum! {
         Euclidean => "euclidean",
         Chebyshev => "chebyshev",
         Zero => "zero",
+    }
+}
+
+wire_enum! {
+    /// The shape of the cells. `hex_odd_r` shifts odd rows right, and `hex_odd_q` odd columns down.
+    WireTopology(Topology) as "Topology" {
+        Square => "square",
+        HexOddR => "hex_odd_r",
+        HexEvenR => "hex_even_r",
+        HexOddQ => "hex_odd_q",
+        HexEvenQ => "hex_even_q",
     }
 }
 

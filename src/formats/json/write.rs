@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{WireEdit, WireMovement, WireProfile, WireTerrain};
-use crate::core::{Cell, Edit, Form, Map, Rect};
+use super::passages::{WireBarrier, WireLink};
+use super::{WireEdit, WireMovement, WireProfile, WireTerrain, WireTopology};
+use crate::core::{Cell, Edit, Form, Map, Rect, Topology};
 
 /// The map's document, with one row a line so that it can be read and compared by eye.
 pub(crate) fn write_document(map: &Map, name: Option<&str>) -> Vec<u8> {
@@ -27,29 +28,61 @@ pub(crate) fn write_document(map: &Map, name: Option<&str>) -> Vec<u8> {
         field(&mut out, "profiles", &profiles.collect::<BTreeMap<_, _>>());
     }
 
+    if parts.space.topology != Topology::Square {
+        field(&mut out, "topology", &WireTopology(parts.space.topology));
+    }
+
+    let mut edits = Vec::new();
+    if parts.space.floors == 1 {
+        out.extend(b"  ");
+        write_floor(&mut out, map, 0, &mut edits);
+    } else {
+        for z in 0..parts.space.floors {
+            out.extend(if z == 0 { b"  \"floors\": [{".as_slice() } else { b"}, {" });
+            write_floor(&mut out, map, z, &mut edits);
+        }
+        out.extend(b"}]");
+    }
+    list(&mut out, "links", parts.space.links.iter().copied().map(WireLink::from));
+    list(&mut out, "barriers", parts.space.barriers.iter().copied().map(WireBarrier::from));
+    list(&mut out, "edits", edits.into_iter().map(WireEdit));
+    out.extend(b"\n}\n");
+    out
+}
+
+/// Adds to `edits` what the floor's rows cannot hold.
+fn write_floor(out: &mut Vec<u8>, map: &Map, z: usize, edits: &mut Vec<Edit>) {
+    let parts = map.parts();
     out.extend(match parts.form {
-        Form::Rows => b"  \"rows\": [".as_slice(),
-        Form::Grid => b"  \"grid\": [",
-        Form::Costs => b"  \"costs\": [",
+        Form::Rows => b"\"rows\": [".as_slice(),
+        Form::Grid => b"\"grid\": [",
+        Form::Costs => b"\"costs\": [",
     });
     let mut strays = Strays::default();
     let mut row = vec![Cell::Blocked; map.width()];
     for y in 0..map.height() {
-        parts.cells.read_row(y, &mut row);
-        next_line(&mut out, y);
-        if !write_row(&mut out, parts.form, &row) {
+        parts.cells.read_row(z * map.height() + y, &mut row);
+        next_line(out, y);
+        if !write_row(out, parts.form, &row) {
             strays.collect(parts.form, y, &row);
         }
     }
-    if !strays.edits.is_empty() {
-        out.extend(b"\n  ],\n  \"edits\": [");
+    out.extend(b"\n  ]");
+    let on_floor = |edit: Edit| Edit { area: Rect { z: z as i32, ..edit.area }, ..edit };
+    edits.extend(strays.edits.into_iter().map(on_floor));
+}
+
+/// A field that follows the cells, with one item a line. An empty one is left out.
+fn list(out: &mut Vec<u8>, name: &str, items: impl ExactSizeIterator<Item = impl Serialize>) {
+    if items.len() == 0 {
+        return;
     }
-    for (index, &edit) in strays.edits.iter().enumerate() {
-        next_line(&mut out, index);
-        value(&mut out, &WireEdit(edit));
+    out.extend(format!(",\n  \"{name}\": [").as_bytes());
+    for (index, item) in items.enumerate() {
+        next_line(out, index);
+        value(out, &item);
     }
-    out.extend(b"\n  ]\n}\n");
-    out
+    out.extend(b"\n  ]");
 }
 
 fn value(out: &mut Vec<u8>, value: &impl Serialize) {

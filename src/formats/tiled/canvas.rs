@@ -236,7 +236,7 @@ impl<'a> Canvas<'a> {
                 let foot = Object { position: object.position, ..Object::default() };
                 Shape::of(&foot, [height; 2], [0.0; 2], shift.map(|cells| cells - 0.5))
             }
-            _ => return unsupported("objects on a staggered map"),
+            _ => return unsupported("objects on a staggered or hexagonal map"),
         };
         self.charge(shape.work(self.size))?;
         shape.cover(self.size, |y, columns| {

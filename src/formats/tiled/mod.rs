@@ -14,10 +14,10 @@ use std::collections::BTreeSet;
 
 use super::draft::{Draft, OPEN, WALL};
 use super::error::{Code, Error, Result};
-use super::json::WirePoint;
+use super::json::{WirePoint, WireTopology};
 use super::options::{Format, Values};
 use super::{Context, Reading, Report};
-use crate::core::{Cell, Form, Point, Tile};
+use crate::core::{Cell, Form, Point, Tile, Topology};
 use canvas::Canvas;
 use model::{LayerContent, Orientation, Stagger, TiledMap};
 use sources::{Chooser, Painting};
@@ -38,12 +38,6 @@ pub(super) fn read(text: &str, context: &Context) -> Result<Reading> {
 }
 
 fn read_map(text: &str, mut map: TiledMap, context: &Context) -> Result<Reading> {
-    if let Orientation::Hexagonal(_) = map.orientation {
-        return Err(Error::new(
-            Code::Unsupported,
-            "the map is hexagonal, and only maps of squares or diamonds can be read",
-        ));
-    }
     let mut report = Report {
         companions: externals::load(&mut map, context)?,
         ..Report::new(Format::Tiled, "")
@@ -142,10 +136,23 @@ fn lay_out(
     let [x, y] = canvas.origin;
     report.origin =
         (canvas.map.infinite || [x, y] != [0, 0]).then_some(WirePoint(Point::new(x, y)));
-    Draft::build(canvas.size, form, report, |y, row| {
+    let mut draft = Draft::build(canvas.size, form, report, |y, row| {
         row.iter_mut().zip(y * canvas.size.width..).for_each(|(slot, index)| *slot = cell(index));
         Ok(())
-    })
+    })?;
+    if let Orientation::Hexagonal(Stagger { columns, even }) = canvas.map.orientation {
+        // Counting from an odd line turns Tiled's odd lines into even ones.
+        let starts_odd = (if columns { x } else { y }) & 1 == 1;
+        let topology = match (columns, even != starts_odd) {
+            (false, false) => Topology::HexOddR,
+            (false, true) => Topology::HexEvenR,
+            (true, false) => Topology::HexOddQ,
+            (true, true) => Topology::HexEvenQ,
+        };
+        draft.parts.space.topology = topology;
+        draft.report.how += &format!("; the topology is {}", WireTopology(topology));
+    }
+    Ok(draft)
 }
 
 /// On a staggered map, tiles that share a side do not share a row or a column. Turned by 45° its
