@@ -4,6 +4,9 @@ use super::{Aim, Frontier, Reached, Successors};
 use crate::core::grid::{Grid, MoveTable};
 use crate::core::{Diagonal, Direction, Directions, Point, Steps};
 
+/// How many steps of detour a sweep may add before it is paused.
+const DETOUR_BEFORE_PAUSE: f64 = 40.0;
+
 /// Jumps over an even grid to the cells where a cheapest route may turn.
 ///
 /// A straight jump reads 64 cells a word from the grid's stops. A diagonal *sweep* sends out a
@@ -16,6 +19,7 @@ pub(crate) struct Jumps<'a> {
     steps: Steps,
     goal: Point,
     sweeps_vertically: bool,
+    cuts_corners: bool,
     /// No route may cost more, so no scan need go farther.
     limit: f64,
 }
@@ -30,6 +34,7 @@ impl<'a> Jumps<'a> {
             steps,
             goal,
             sweeps_vertically: rule == Diagonal::Never,
+            cuts_corners: matches!(rule, Diagonal::OneSideFree | Diagonal::Always),
             limit,
         }
     }
@@ -43,7 +48,7 @@ impl<'a> Jumps<'a> {
         parent.offset((child.x - parent.x).signum() * swept, (child.y - parent.y).signum() * swept)
     }
 
-    /// Jumps from `from`, whose `parent` is the node being expanded.
+    /// Jumps from `from`, whose `parent` is the node being expanded. Returns whether the first step is free.
     #[inline(always)]
     fn jump(
         &self,
@@ -51,18 +56,18 @@ impl<'a> Jumps<'a> {
         direction: Direction,
         reach: i32,
         frontier: &mut Frontier<impl Aim>,
-    ) {
+    ) -> bool {
         let (dx, dy) = (direction.dx(), direction.dy());
         let mut length = self.grid.stops().distance(from.point, direction, reach);
-        let (goal_x, goal_y) = (self.goal.x - from.point.x, self.goal.y - from.point.y);
-        let (goal_ahead, goal_aside) = (goal_x * dx + goal_y * dy, goal_x * dy + goal_y * dx);
-        if goal_aside == 0 && (1..length).contains(&goal_ahead) {
-            length = goal_ahead;
+        if if dx == 0 { from.point.x == self.goal.x } else { from.point.y == self.goal.y } {
+            let goal_ahead = (self.goal.x - from.point.x) * dx + (self.goal.y - from.point.y) * dy;
+            length = if goal_ahead > 0 { length.min(goal_ahead) } else { length };
         }
-        let point = from.point.offset(dx * length, dy * length);
-        let node = self.grid.node(point);
-        if self.grid.is_free_node(node) && length <= reach {
+        let node = from.node.wrapping_add_signed(length * (dy * self.grid.stride() as i32 + dx));
+        let lands = self.grid.is_free_node(node);
+        if lands && length <= reach {
             let cost = from.cost + f64::from(length) * self.steps.straight;
+            let point = from.point.offset(dx * length, dy * length);
             frontier.offer(Reached {
                 node,
                 point,
@@ -71,8 +76,11 @@ impl<'a> Jumps<'a> {
                 arrival: direction as u8,
             });
         }
+        lands || length > 1
     }
 
+    /// Sweeps `ahead`, jumping `left` and `right`. A sweep that leads away from the goal is put back
+    /// in the queue after a while, since the search will often end before it is needed.
     #[inline(always)]
     fn sweep(
         &self,
@@ -82,28 +90,35 @@ impl<'a> Jumps<'a> {
         frontier: &mut Frontier<impl Aim>,
     ) {
         let step = self.steps.of(ahead.is_diagonal());
+        let estimate = |at: Reached| at.cost + self.steps.across(at.point.spans(self.goal));
+        let pause_at = self.limit.min(estimate(at) + DETOUR_BEFORE_PAUSE * self.steps.straight);
         at.arrival = ahead as u8;
-        loop {
+        for taken in 1u32.. {
             at.node = self.grid.neighbour(at.node, ahead);
             at.point = at.point.step(ahead);
             at.cost += step;
-            if reach < i32::MAX
-                && at.cost + self.steps.across(at.point.spans(self.goal)) > self.limit
-            {
-                return;
-            }
-            let onward = self.table.onward(ahead as u8, self.grid.neighbourhood(at.node));
-            let must_turn = onward & !(ahead.bit() | left.bit() | right.bit()) != 0;
-            if must_turn || (at.point.x, at.point.y) == (self.goal.x, self.goal.y) {
+            let pauses = taken % 4 == 0 && estimate(at) > pause_at;
+            if pauses || (at.point.x, at.point.y) == (self.goal.x, self.goal.y) {
                 return frontier.offer(at);
             }
-            if onward & left.bit() != 0 {
-                self.jump(at, left, reach, frontier);
+            // Only a sweep that can cut a corner may have to turn round one.
+            let onward = self
+                .cuts_corners
+                .then(|| self.table.onward(ahead as u8, self.grid.neighbourhood(at.node)));
+            if onward.is_some_and(|onward| onward & !(ahead.bit() | left.bit() | right.bit()) != 0)
+            {
+                return frontier.offer(at);
             }
-            if onward & right.bit() != 0 {
-                self.jump(at, right, reach, frontier);
-            }
-            if onward & ahead.bit() == 0 {
+            let sides_are_free =
+                self.jump(at, left, reach, frontier) & self.jump(at, right, reach, frontier);
+            let goes_on = match onward {
+                Some(onward) => onward & ahead.bit() != 0,
+                None => {
+                    (sides_are_free | !ahead.is_diagonal())
+                        & self.grid.is_free_node(self.grid.neighbour(at.node, ahead))
+                }
+            };
+            if !goes_on {
                 return;
             }
         }
@@ -116,7 +131,8 @@ impl Successors for Jumps<'_> {
     }
 
     fn rise(&self) -> f64 {
-        256.0 * self.steps.straight
+        // Jump points are few and far apart, so buckets about one step wide suit them.
+        4096.0 * self.steps.straight
     }
 
     #[inline(always)]
@@ -134,10 +150,10 @@ impl Successors for Jumps<'_> {
                 North if self.sweeps_vertically => {
                     self.sweep(from, [North, East, West], reach, frontier)
                 }
-                East => self.jump(from, East, reach, frontier),
-                South => self.jump(from, South, reach, frontier),
-                West => self.jump(from, West, reach, frontier),
-                North => self.jump(from, North, reach, frontier),
+                East => _ = self.jump(from, East, reach, frontier),
+                South => _ = self.jump(from, South, reach, frontier),
+                West => _ = self.jump(from, West, reach, frontier),
+                North => _ = self.jump(from, North, reach, frontier),
                 SouthEast => self.sweep(from, [SouthEast, South, East], reach, frontier),
                 SouthWest => self.sweep(from, [SouthWest, South, West], reach, frontier),
                 NorthWest => self.sweep(from, [NorthWest, North, West], reach, frontier),
