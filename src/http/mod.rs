@@ -7,6 +7,7 @@ mod health;
 mod maps;
 mod openapi;
 mod output;
+mod playground;
 mod problem;
 mod queries;
 mod socket;
@@ -52,6 +53,7 @@ fn api() -> OpenApiRouter<Shared> {
 fn router(app: Shared) -> Router {
     Router::from(api())
         .merge(openapi::routes())
+        .merge(playground::routes())
         .fallback(conventions::not_found)
         .method_not_allowed_fallback(conventions::method_not_allowed)
         .with_state(app)

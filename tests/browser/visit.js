@@ -1,0 +1,194 @@
+// A visit to the playground, in the words of what a person does and sees there.
+
+/** @import { BrowserContextOptions, Page } from "playwright-core" */
+/** @import { TestContext } from "node:test" */
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { launch, newPage, settled } from "./browser.js";
+import { Server } from "./server.js";
+
+const PATIENCE_MS = 30_000;
+
+/** A wall with a way round at the bottom, and a puddle. From [0, 0] to [6, 0] costs 12 by straight steps. */
+export const YARD = {
+  rows: ["...#...", "...#.~.", "...#...", ".......", "......."],
+  terrain: { "~": 4 },
+  movement: { diagonal: "never" },
+};
+export const ACROSS_THE_YARD = "map=yard&start=0,0&goal=6,0";
+
+const browser = await launch();
+after(() => browser.close());
+
+/**
+ * Repeats a check until it passes.
+ * @param {() => Promise<unknown>} check
+ */
+export async function eventually(check) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(30)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/**
+ * Starts a server of the test's own and opens the page. A script error, a breach of the Content-Security-Policy
+ * or a request to another site fails the test.
+ * @param {TestContext} test
+ * @param {string} address What follows the `#`.
+ * @param {{
+ *   maps?: Record<string, unknown>, flags?: string[], window?: BrowserContextOptions,
+ *   prepare?: (page: Page) => Promise<unknown>,
+ * }} [options]
+ */
+export async function visit(test, address, { maps = { yard: YARD }, flags, window, prepare } = {}) {
+  const server = await Server.start(flags);
+  const page = await newPage(browser, window);
+  /** @type {string[]} */
+  const faults = [];
+  test.after(async () => {
+    await page.close();
+    server.stop();
+    assert.deepEqual(faults, []);
+  });
+  page.on("pageerror", (error) => faults.push(String(error.stack)));
+  page.on("request", (request) => request.url().startsWith(server.url) || faults.push(request.url()));
+  page.on("console", (message) => {
+    if (message.type() === "error" && !/^Failed to load resource/.test(message.text())) faults.push(message.text());
+  });
+  for (const [name, map] of Object.entries(maps)) await server.call("PUT", `/maps/${name}`, map);
+  await prepare?.(page);
+  await page.goto(`${server.url}/#${address}`);
+  await settled(page);
+  return new Visit(page, server);
+}
+
+export class Visit {
+  /**
+   * @param {Page} page
+   * @param {Server} server
+   */
+  constructor(page, server) {
+    this.page = page;
+    this.server = server;
+  }
+
+  /**
+   * @param {string} selector
+   * @param {string | RegExp} text
+   */
+  async sees(selector, text) {
+    await eventually(async () => {
+      const seen = await this.page.locator(selector).filter({ visible: true }).innerText({ timeout: 1000 });
+      if (typeof text === "string") assert.equal(seen, text);
+      else assert.match(seen, text);
+    });
+  }
+
+  /**
+   * @param {string} label
+   * @param {string | RegExp} value
+   */
+  seesFact(label, value) {
+    return this.sees(`#facts dt:text-is("${label}") + dd`, value);
+  }
+
+  /** @param {string} name */
+  press(name) {
+    return this.page.getByRole("button", { name, exact: true }).click();
+  }
+
+  /** @param {string | RegExp} name A view or a brush. */
+  pick(name) {
+    return this.page.getByRole("radio", { name }).check();
+  }
+
+  /** @param {string} name */
+  setting(name) {
+    return new URLSearchParams(new URL(this.page.url()).hash.slice(1)).get(name);
+  }
+
+  /**
+   * Puts a place in the plane at the middle of the panes, by way of the address.
+   * @param {number[]} centre
+   * @param {number} scale
+   */
+  async aim(centre, scale) {
+    this.camera = { centre, scale };
+    await this.page.evaluate(
+      (camera) =>
+        new Promise((followed) => {
+          addEventListener("hashchange", followed);
+          location.hash += `&camera=${camera}`;
+        }),
+      [...centre, scale],
+    );
+    await settled(this.page);
+  }
+
+  camera = { centre: [0, 0], scale: 1 };
+
+  /**
+   * Where a place in the plane is in the window, after `aim`. Square cell [x, y] spans x to x + 1.
+   * @param {number[]} place
+   * @returns {Promise<[number, number]>}
+   */
+  async find([x, y], pane = 0) {
+    const box = await this.page.locator("canvas").nth(pane).boundingBox();
+    assert.ok(box);
+    const { centre, scale } = this.camera;
+    return [box.x + box.width / 2 + (x - centre[0]) * scale, box.y + box.height / 2 + (y - centre[1]) * scale];
+  }
+
+  /** @param {number[]} cell A square one. */
+  async hover([x, y]) {
+    await this.page.mouse.move(...(await this.find([x + 0.5, y + 0.5])));
+  }
+
+  /** @param {number[][]} cells */
+  async drag(...cells) {
+    await this.hover(cells[0]);
+    await this.page.mouse.down();
+    for (const cell of cells.slice(1)) await this.hover(cell);
+    await this.page.mouse.up();
+  }
+
+  /**
+   * The colour that is drawn at a place in the plane, as `#rrggbb`.
+   * @param {number[]} place
+   */
+  async colourAt(place, pane = 0) {
+    await settled(this.page);
+    const read = (/** @type {HTMLCanvasElement} */ canvas, /** @type {number[]} */ [x, y]) => {
+      const { left, top } = canvas.getBoundingClientRect();
+      return [...(canvas.getContext("2d")?.getImageData(x - left, y - top, 1, 1).data ?? [])].slice(0, 3);
+    };
+    const channels = await this.page
+      .locator("canvas")
+      .nth(pane)
+      .evaluate(read, await this.find(place, pane));
+    return `#${Buffer.from(channels).toString("hex")}`;
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
+  async drop(name, text) {
+    const dataTransfer = await this.page.evaluateHandle(
+      (file) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([file.text], file.name));
+        return transfer;
+      },
+      { name, text },
+    );
+    await this.page.dispatchEvent("body", "dragover", { dataTransfer });
+    await this.sees("#drop", /Drop a map/);
+    await this.page.dispatchEvent("body", "drop", { dataTransfer });
+  }
+}
