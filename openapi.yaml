@@ -667,6 +667,40 @@ components:
         rect:
           $ref: '#/components/schemas/Rect'
       additionalProperties: false
+    Barrier:
+      type: object
+      description: A thin wall between two side-by-side cells.
+      required:
+      - from
+      - to
+      properties:
+        both_ways:
+          type:
+          - boolean
+          - 'null'
+          description: '`false` blocks only the way from `from` to `to`, as a ledge does. The default is `true`.'
+        from:
+          $ref: '#/components/schemas/Point'
+        to:
+          $ref: '#/components/schemas/Point'
+      additionalProperties: false
+    BarrierChanges:
+      type: object
+      description: Barriers to remove, and then barriers to add.
+      properties:
+        add:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Barrier'
+        remove:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Barrier'
+      additionalProperties: false
     BatchAnswer:
       type: object
       description: The routes of a batch.
@@ -1226,6 +1260,40 @@ components:
         start:
         - 3
         - 0
+    Floor:
+      type: object
+      description: One floor's cells, in exactly one of three forms.
+      properties:
+        costs:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type:
+              - number
+              - 'null'
+              format: double
+          description: Each cell's cost, row by row. `null`, 0 or less is blocked.
+        grid:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: integer
+              format: int64
+          description: Tile ids, row by row. `0` costs 1 and `1` is blocked, unless `terrain` says otherwise.
+        rows:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: One character a cell. `.` costs 1 and `#` is blocked, unless `terrain` says otherwise.
+      additionalProperties: false
     FlowFieldAnswer:
       type: object
       description: The way to the nearest goal from each cell of `rect`, as flat arrays, row by row.
@@ -1413,12 +1481,80 @@ components:
       - building
       - ready
       - none
+    Link:
+      type: object
+      description: 'Stairs, a teleport or a jump: one step between any two cells.'
+      required:
+      - from
+      - to
+      - cost
+      properties:
+        both_ways:
+          type:
+          - boolean
+          - 'null'
+          description: '`false` allows only the way from `from` to `to`. The default is `true`.'
+        cost:
+          type: number
+          format: double
+          description: The cost of the whole step.
+        from:
+          $ref: '#/components/schemas/Point'
+        to:
+          $ref: '#/components/schemas/Point'
+      additionalProperties: false
+    LinkChanges:
+      type: object
+      description: Links to remove, and then links to add.
+      properties:
+        add:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Link'
+        remove:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/LinkRemoval'
+      additionalProperties: false
+    LinkRemoval:
+      type: object
+      description: The links to remove between two cells.
+      required:
+      - from
+      - to
+      properties:
+        both_ways:
+          type:
+          - boolean
+          - 'null'
+          description: '`false` removes only the way from `from` to `to`. The default is `true`.'
+        cost:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Remove only the links of this cost.
+        from:
+          $ref: '#/components/schemas/Point'
+        to:
+          $ref: '#/components/schemas/Point'
+      additionalProperties: false
     MapDocument:
       type: object
       description: |-
         A map. Its cells come in exactly one of four forms (`rows`, `grid`, `costs`, or `width` and
-        `height`), or from the map that `from` names.
+        `height`), as `floors`, or from the map that `from` names.
       properties:
+        barriers:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Barrier'
         blocked:
           type:
           - array
@@ -1445,6 +1581,13 @@ components:
           items:
             $ref: '#/components/schemas/Edit'
           description: Changes applied to the cells, in order.
+        floors:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Floor'
+          description: 'Instead of the cells: several floors of one size. A point''s third number is its floor.'
         from:
           type:
           - string
@@ -1466,6 +1609,12 @@ components:
           - 'null'
           format: int64
           minimum: 1
+        links:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Link'
         movement:
           $ref: '#/components/schemas/Movement'
         name:
@@ -1491,6 +1640,8 @@ components:
           description: One character a cell. `.` costs 1 and `#` is blocked, unless `terrain` says otherwise.
         terrain:
           $ref: '#/components/schemas/Terrain'
+        topology:
+          $ref: '#/components/schemas/Topology'
         ttl_s:
           type:
           - number
@@ -1557,6 +1708,8 @@ components:
       type: object
       description: Changes to a map, which apply whole or not at all. An empty patch renews the map's `ttl_s`.
       properties:
+        barriers:
+          $ref: '#/components/schemas/BarrierChanges'
         dry_run:
           type:
           - boolean
@@ -1578,6 +1731,8 @@ components:
             items:
               $ref: '#/components/schemas/Point'
           description: Pairs of points. The patch is refused with 409 if afterwards the first could not reach the second.
+        links:
+          $ref: '#/components/schemas/LinkChanges'
         profile:
           type:
           - string
@@ -1618,6 +1773,10 @@ components:
       - version
       - width
       - height
+      - floors
+      - topology
+      - links
+      - barriers
       - walkable
       - terrain
       - movement
@@ -1625,6 +1784,11 @@ components:
       - index_detail
       - bytes
       properties:
+        barriers:
+          type: integer
+          description: The number of barriers.
+          minimum: 0
+          format: int64
         bytes:
           type: integer
           description: The map's memory, without its indexes. What it shares with forks counts in full.
@@ -1641,6 +1805,11 @@ components:
           - 'null'
           format: date-time
           description: When the map is deleted, unless it is written first.
+        floors:
+          type: integer
+          description: The number of floors, each `width` by `height`.
+          minimum: 0
+          format: int64
         height:
           type: integer
           minimum: 0
@@ -1649,6 +1818,11 @@ components:
           $ref: '#/components/schemas/IndexState'
         index_detail:
           $ref: '#/components/schemas/IndexDetail'
+        links:
+          type: integer
+          description: The number of links.
+          minimum: 0
+          format: int64
         movement:
           $ref: '#/components/schemas/Movement'
         name:
@@ -1671,6 +1845,8 @@ components:
           description: 'In the answer to an upload: how its body was read.'
         terrain:
           $ref: '#/components/schemas/Terrain'
+        topology:
+          $ref: '#/components/schemas/Topology'
         ttl_s:
           type:
           - number
@@ -1684,7 +1860,7 @@ components:
           minimum: 0
         walkable:
           type: integer
-          description: The number of free cells.
+          description: The number of free cells, on all floors.
           minimum: 0
           format: int64
         width:
@@ -1692,7 +1868,9 @@ components:
           minimum: 0
           format: int64
       examples:
-      - bytes: 6344
+      - barriers: 0
+        bytes: 6344
+        floors: 1
         height: 3
         index: ready
         index_detail:
@@ -1700,12 +1878,14 @@ components:
           bytes: 1480
           kind: hierarchy
           state: ready
+        links: 0
         movement:
           diagonal: never
           diagonal_cost: 1.5
         name: keep
         terrain:
           '~': 3.0
+        topology: square
         version: 1
         walkable: 11
         width: 4
@@ -2530,6 +2710,15 @@ components:
       examples:
       - D: -1
         '~': 3
+    Topology:
+      type: string
+      description: The shape of the cells. `hex_odd_r` shifts odd rows right, and `hex_odd_q` odd columns down.
+      enum:
+      - square
+      - hex_odd_r
+      - hex_even_r
+      - hex_odd_q
+      - hex_even_q
     WorldFrame:
       type: object
       description: The placement that a ROS YAML gives its image.

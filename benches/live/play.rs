@@ -80,15 +80,16 @@ fn while_patching<T: Send>(
     work: impl FnOnce() -> T + Send,
 ) -> (T, f64) {
     thread::scope(|scope| {
-        let (worker, began, mut sent) = (scope.spawn(work), Instant::now(), 0);
+        let (worker, began, mut senders) = (scope.spawn(work), Instant::now(), Vec::new());
         while !worker.is_finished() {
-            server.patch("/maps/m", &next_patch()).expect(200);
-            sent += 1;
-            thread::sleep(
-                (Duration::from_secs(1) * sent / per_second).saturating_sub(began.elapsed()),
-            );
+            // Each has its own thread, so that a slow answer does not slow the arrivals.
+            let patch = next_patch();
+            senders.push(scope.spawn(move || server.patch("/maps/m", &patch).expect(200)));
+            let due = Duration::from_secs(1) * senders.len() as u32 / per_second;
+            thread::sleep(due.saturating_sub(began.elapsed()));
         }
-        (worker.join().unwrap(), f64::from(sent) / began.elapsed().as_secs_f64())
+        let answered = senders.into_iter().flat_map(|sender| sender.join()).count();
+        (worker.join().unwrap(), answered as f64 / began.elapsed().as_secs_f64())
     })
 }
 

@@ -11,7 +11,9 @@ use utoipa::ToSchema;
 use super::request::{Preconditions, QueryPairs};
 use super::summary::Summary;
 use crate::core::Patch;
-use crate::formats::json::{self, WireEdit, WirePoint, WireTerrain};
+use crate::formats::json::{
+    self, WireBarrierChanges, WireEdit, WireLinkChanges, WirePoint, WireTerrain,
+};
 use crate::http::Shared;
 use crate::http::body::MapBody;
 use crate::http::problem::{Code, Problem};
@@ -32,6 +34,8 @@ pub(super) struct MapPatch {
     edits: Option<Vec<WireEdit>>,
     /// New prices for tiles, everywhere on the map.
     terrain: Option<WireTerrain>,
+    links: Option<WireLinkChanges>,
+    barriers: Option<WireBarrierChanges>,
     /// Pairs of points. The patch is refused with 409 if afterwards the first could not reach the second.
     keep_connected: Option<Vec<Vec<WirePoint>>>,
     /// The profile for which `keep_connected` is checked.
@@ -49,7 +53,8 @@ struct ParsedPatch {
 }
 
 fn parse(body: &[u8]) -> Result<ParsedPatch, Problem> {
-    let MapPatch { edits, terrain, keep_connected, profile, ttl_s, dry_run } = json::parse(body)?;
+    let MapPatch { edits, terrain, links, barriers, keep_connected, profile, ttl_s, dry_run } =
+        json::parse(body)?;
     let pairs =
         keep_connected.into_iter().flatten().enumerate().map(|(index, pair)| match pair[..] {
             [WirePoint(from), WirePoint(to)] => Ok([from, to]),
@@ -60,7 +65,7 @@ fn parse(body: &[u8]) -> Result<ParsedPatch, Problem> {
             }
         });
     let patch = Patch {
-        passages: Default::default(),
+        passages: json::passage_changes(links, barriers),
         edits: edits.into_iter().flatten().map(Into::into).collect(),
         terrain: terrain.unwrap_or_default().into(),
         keep_connected: pairs.collect::<Result<_, _>>()?,

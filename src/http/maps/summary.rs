@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use super::request::etag;
 use crate::core::{IndexReport, Refusal};
 use crate::formats::Report;
-use crate::formats::json::{WireMovement, WireProfile, WireTerrain};
+use crate::formats::json::{WireMovement, WireProfile, WireTerrain, WireTopology};
 use crate::http::problem::Problem;
 use crate::service::{Activity, Catalog, Snapshot, Written};
 
@@ -19,6 +19,7 @@ use crate::service::{Activity, Catalog, Snapshot, Written};
 #[derive(Serialize, ToSchema)]
 #[schema(as = MapSummary, examples(json!({
     "name": "keep", "version": 1, "width": 4, "height": 3, "walkable": 11,
+    "floors": 1, "topology": "square", "links": 0, "barriers": 0,
     "terrain": {"~": 3.0}, "movement": {"diagonal": "never", "diagonal_cost": 1.5},
     "index": "ready", "index_detail": {"state": "ready", "kind": "hierarchy", "bytes": 1480, "build_ms": 0.1},
     "bytes": 6344
@@ -29,7 +30,14 @@ pub(super) struct Summary {
     version: u64,
     width: usize,
     height: usize,
-    /// The number of free cells.
+    /// The number of floors, each `width` by `height`.
+    floors: usize,
+    topology: WireTopology,
+    /// The number of links.
+    links: usize,
+    /// The number of barriers.
+    barriers: usize,
+    /// The number of free cells, on all floors.
     walkable: usize,
     terrain: WireTerrain,
     movement: WireMovement,
@@ -132,6 +140,10 @@ impl Summary {
             version: *version,
             width: map.width(),
             height: map.height(),
+            floors: map.floors(),
+            topology: map.topology().into(),
+            links: parts.space.links.len(),
+            barriers: parts.space.barriers.len(),
             walkable: map.walkable(),
             terrain: parts.terrain.clone().into(),
             movement: parts.movement.into(),

@@ -38,6 +38,19 @@ fn slopes() -> Value {
     json!({"costs": Vec::from_iter((0..30).map(|y| Vec::from_iter((0..150).map(|x| cost(y * 150 + x)))))})
 }
 
+/// Stored as an image with other links and barriers, and a patch that leads here.
+fn tower() -> Value {
+    json!({
+        "topology": "hex_even_q",
+        "floors": [{"rows": ["...", "..#"]}, {"rows": [".#.", "..."]}],
+        "links": [
+            {"from": [0, 0, 0], "to": [0, 0, 1], "cost": 2.5},
+            {"from": [2, 1, 1], "to": [1, 1, 0], "cost": 4, "both_ways": false}
+        ],
+        "barriers": [{"from": [0, 1, 0], "to": [0, 0, 0], "both_ways": false}, {"from": [2, 0, 1], "to": [2, 1, 1]}]
+    })
+}
+
 #[test]
 fn format_1_opens_with_every_map_as_it_was_and_takes_writes() {
     let home = TempDir::new().unwrap();
@@ -59,6 +72,7 @@ fn format_1_opens_with_every_map_as_it_was_and_takes_writes() {
         ("match", 2, merged(&keep(), json!({"rows": ["..#.", ".~é.", "D#.7"], "edits": edited}))),
         ("orphan", 1, tiles()),
         ("slopes", 1, slopes()),
+        ("tower", 4, tower()),
     ];
     assert_eq!(server.names(), expected.each_ref().map(|(name, ..)| *name));
     let fresh = Server::start();

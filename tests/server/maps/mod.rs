@@ -8,6 +8,7 @@ mod forks;
 mod indexes;
 mod lifecycle;
 mod model;
+mod passages;
 mod patches;
 mod races;
 mod sketch;
