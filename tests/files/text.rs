@@ -63,6 +63,7 @@ fn punctuation_and_letters_are_tiles_where_they_have_a_price() {
     server.reads("0S1\n00G\n", &[("terrain", r#"{"S": 1, "G": 1}"#)], "..#/...");
     server.reads("█░\n░█\n", &[("terrain", r#"{"░": 1, "█": null}"#)], "#./.#");
     server.reads("\"..#\",\n\"#..\"\n", &[], "..#/#..");
+    server.reads("# My map\n0 0 1\n1 0 0\n", &[], "..#/#..");
     server.reads("Dungeon\n=======\n  ..#\n  #..\n", &[], "..#/#..");
 }
 

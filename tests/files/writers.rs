@@ -20,7 +20,10 @@ pub const LINE_FORMATS: [(&str, Writer); 8] = [
     ("digits", |walls| walls.lines(["0", "1"], "").into()),
     ("csv", |walls| walls.lines(["0", "1"], ",").into()),
     ("csv, semicolons", |walls| walls.lines(["0", "1"], ";").into()),
-    ("tabs, decimal commas", |walls| walls.lines(["0,00", "1,00"], "\t").into()),
+    // With no tab in it, `1,00` is two cells.
+    ("tabs, decimal commas", |walls| {
+        walls.lines(if walls.width > 1 { ["0,00", "1,00"] } else { ["0", "1"] }, "\t").into()
+    }),
     ("csv, quoted", |walls| walls.lines(["\".\"", "\"#\""], ",").into()),
     ("spaces", |walls| walls.lines(["0", "1"], " ").into()),
     ("movingai", |walls| {

@@ -66,8 +66,10 @@ pub(super) fn body<'r, 'a>(
     let first_column = body.iter().filter_map(|row| fields(row).nth(margin));
     let names_rows = header.is_some_and(|header| {
         let corner = fields(header).nth(margin).unwrap_or_default();
-        let is_spare = corner.is_empty()
-            || ROW_NUMBER_NAMES.iter().any(|name| corner.eq_ignore_ascii_case(name));
+        // Between spaces, such a name is as likely the first word of a title.
+        let is_named = separator != Separator::Spaces
+            && ROW_NUMBER_NAMES.iter().any(|name| corner.eq_ignore_ascii_case(name));
+        let is_spare = corner.is_empty() || is_named;
         let labelled = counts_up(first_column.clone()) > 0
             || first_column.clone().all(|field| field.len() > 1 && !is_number(field));
         is_spare && labelled && fields(header).extent() == extent
