@@ -55,7 +55,7 @@ impl Index {
             |_| Hierarchy::build(&grid, &meter()).map(|index| Kind::Hierarchy(Box::new(index)));
         let kind = (grid
             .even_cost()
-            .filter(|_| grid.is_simple())
+            .filter(|_| grid.has_square_moves())
             .map_or(Err(Refusal::TooMuchWork), corners))
         .or_else(hierarchy)
         .or_else(|_| Landmarks::build(&grid, &meter()).map(Kind::Landmarks))?;
@@ -129,7 +129,7 @@ impl Index {
     /// Prepares free cells for [`Self::distances`].
     pub fn targets(&self, cells: &[Point], scratch: &mut IndexScratch) -> Targets {
         match &self.kind {
-            Kind::Corners(index) => Targets::Corners(index.targets(&self.grid, cells)),
+            Kind::Corners(index) => Targets::Corners(index.targets(&self.grid, cells, &mut scratch.corners)),
             Kind::Hierarchy(index) => {
                 Targets::Hierarchy(index.targets(&self.grid, cells, &mut scratch.hierarchy))
             }

@@ -128,7 +128,8 @@ impl Field {
     /// Reports all that `origin` reaches directly within `cone`, in at most `radius` of each step.
     ///
     /// Corners that `hides` accepts are reported, and end the sweep as a wall would; the rest count
-    /// as plain cells. It must accept every corner at which the cone's two steps make a bend.
+    /// as plain cells. Unless it accepts every corner at which the cone's two steps make a bend, the
+    /// sweep also reports cells that only one order of those steps leads to.
     pub fn sweep(
         &self,
         grid: &Grid,

@@ -3,7 +3,8 @@
 //! between them passes a gate of each.
 
 use super::field::{Corner, Field, Found, LINE_WORK, UNBOUNDED};
-use super::patches::{BLOCK, Canvas, Patches};
+use super::metric::Cone;
+use super::patches::{Areas, BLOCK, Canvas};
 use crate::core::Point;
 use crate::core::grid::Grid;
 use crate::core::index::{Meter, Refusal};
@@ -28,64 +29,55 @@ pub(super) fn sweep_for_gates(
     }
 }
 
-/// The gates of every cell. A corner is a gate of one compact area, which is stored as bitmaps.
-#[derive(Debug, PartialEq)]
-pub(super) struct GateTable {
-    /// The blocks that lie wholly in an area, with a bit for each block.
-    inner: Patches,
-    /// The rest of each area, with a bit for each cell.
-    rim: Patches,
-}
-
-impl GateTable {
-    /// Sweeps from each corner in turn. Gives `None` if that takes more than `max_bytes`, or more
-    /// work than is left.
-    pub fn build(
-        grid: &Grid,
-        field: &Field,
-        max_bytes: usize,
-        meter: &Meter,
-    ) -> Result<Option<Self>, Refusal> {
-        let mut cells = Canvas::new(grid.width(), grid.height());
-        let mut blocks = Canvas::new(grid.width() / BLOCK + 1, grid.height() / BLOCK + 1);
-        for gate in field.corners() {
-            let work = paint_area(grid, field, gate, &mut cells);
-            cells.take_whole_blocks(|block| blocks.paint(block));
-            cells.save(gate);
-            blocks.save(gate);
-            if work > meter.remaining_work() || cells.peak_bytes() + blocks.peak_bytes() > max_bytes
-            {
-                return Ok(None);
+/// For each corner, the cells that it is a gate of. `None` if that does not fit: see [`Areas::build`].
+pub(super) fn table(
+    grid: &Grid,
+    field: &Field,
+    max_bytes: usize,
+    meter: &Meter,
+) -> Result<Option<Areas>, Refusal> {
+    Areas::build(grid, field.corners(), max_bytes, meter, |gate, canvas| {
+        let mut work = 0;
+        for (index, &cone) in field.metric.cones().iter().enumerate() {
+            let is_taut = |corner| field.shape(corner).is_taut(index);
+            if is_taut(gate) {
+                work += paint_cone(grid, field, field.place(gate), cone, is_taut, canvas);
             }
-            meter.charge(work)?;
         }
-        Ok(Some(Self { inner: blocks.finish(), rim: cells.finish() }))
-    }
-
-    /// Appends the gates of a cell that is not a corner.
-    pub fn gates(&self, cell: Point, gates: &mut Vec<Corner>) {
-        self.inner.covering(Point::new(cell.x / BLOCK, cell.y / BLOCK), gates);
-        self.rim.covering(cell, gates);
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.inner.bytes() + self.rim.bytes()
-    }
+        work
+    })
 }
 
-/// Paints the cells that `gate` is a gate of, and returns the work done.
-fn paint_area(grid: &Grid, field: &Field, gate: Corner, canvas: &mut Canvas) -> u64 {
+/// For each of `origins`, cells that two lines join to it, among them all that it reaches directly.
+pub(super) fn sight_of(
+    grid: &Grid,
+    field: &Field,
+    origins: &[Point],
+    max_bytes: usize,
+    meter: &Meter,
+) -> Result<Option<Areas>, Refusal> {
+    Areas::build(grid, 0..origins.len() as u32, max_bytes, meter, |origin, canvas| {
+        let paint =
+            |&cone| paint_cone(grid, field, origins[origin as usize], cone, |_| false, canvas);
+        field.metric.cones().iter().map(paint).sum()
+    })
+}
+
+/// Paints the cells of one sweep, and returns the work done.
+fn paint_cone(
+    grid: &Grid,
+    field: &Field,
+    origin: Point,
+    cone: Cone,
+    hides: impl Fn(Corner) -> bool,
+    canvas: &mut Canvas,
+) -> u64 {
     let mut work = 0;
-    for (index, &cone) in field.metric.cones().iter().enumerate() {
-        let is_taut = |corner| field.shape(corner).is_taut(index);
-        if is_taut(gate) {
-            field.sweep(grid, field.place(gate), cone, UNBOUNDED, is_taut, |found| {
-                if let Found::Cells(from, count) = found {
-                    canvas.paint_line(from, cone.second, count);
-                    work += LINE_WORK + (count / BLOCK) as u64;
-                }
-            });
+    field.sweep(grid, origin, cone, UNBOUNDED, hides, |found| {
+        if let Found::Cells(from, count) = found {
+            canvas.paint_line(from, cone.second, count);
+            work += LINE_WORK + (count / BLOCK) as u64;
         }
-    }
+    });
     work
 }

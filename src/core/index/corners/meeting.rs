@@ -6,7 +6,7 @@ use super::metric::Metric;
 use crate::core::Point;
 
 /// A cell's own label: its gates, then the hubs ahead of each. A hub may appear more than once.
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(super) struct CellLabel {
     pub gates: Vec<Corner>,
     slices: Vec<Slice>,
@@ -16,7 +16,7 @@ pub(super) struct CellLabel {
 }
 
 /// The part of a gate's label that lies ahead of a cell.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Slice {
     /// The gate, and the length from the cell to it.
     gate: Entry,
@@ -65,12 +65,11 @@ impl CellLabel {
         &self.entries[..self.len]
     }
 
-    /// The shortest entry for each hub.
-    pub fn distinct_entries(&self) -> Vec<Entry> {
-        let mut entries = self.entries().to_vec();
-        entries.sort_unstable_by_key(|entry| (entry.hub, entry.length.to_bits()));
-        entries.dedup_by_key(|entry| entry.hub);
-        entries
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&*self.gates)
+            + size_of_val(&*self.slices)
+            + size_of_val(&*self.entries)
     }
 
     /// The first leg of the route that `reach` stands for: from the cell to one of its gates.
@@ -145,6 +144,14 @@ impl Spread<'_> {
     /// This cell's half of the route that [`Self::meet`] found.
     pub fn own_half(&self, other: &[Entry], met: Reach) -> Reach {
         self.reach(other[met.position() as usize].hub)
+    }
+
+    /// The cell's shortest entry for each hub.
+    pub fn distinct_entries(&self) -> impl Iterator<Item = Entry> {
+        let is_shortest = |(&entry, position): (&Entry, u32)| {
+            (self.reach(entry.hub).position() == position).then_some(entry)
+        };
+        self.label.iter().zip(0..).filter_map(is_shortest)
     }
 
     fn reach(&self, hub: Corner) -> Reach {

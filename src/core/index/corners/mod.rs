@@ -4,7 +4,9 @@
 //! ([`graph`]), picks hubs ([`ranking`]) and gives each corner a label of hubs ([`labeller`],
 //! [`labels`]). A query looks up the corners by which each end is left ([`gates`]), finds their best
 //! common hub ([`meeting`]) and follows links to it ([`unpack`]). It never searches.
+//! Links are kept beside the labels ([`linked`]).
 
+mod ends;
 mod field;
 mod gates;
 mod graph;
@@ -13,21 +15,26 @@ mod labeller;
 mod labels;
 mod legs;
 mod lines;
+mod linked;
 mod meeting;
 mod metric;
 mod patches;
 mod ranking;
+mod rides;
 mod sample;
 mod shape;
 #[cfg(test)]
 mod tests;
 mod unpack;
 
+use ends::{Ends, Walks, lesser};
 use field::{Field, UNBOUNDED};
-use gates::{GateTable, sweep_for_gates};
+use gates::sweep_for_gates;
 use graph::Graph;
 use labels::{Entry, Labels, Link, MAX_CORNERS};
-use meeting::{CellLabel, HubSlots};
+use linked::{Linked, MAX_ENDS};
+use meeting::{CellLabel, HubSlots, Spread};
+use patches::Areas;
 use unpack::{Halves, Pen};
 
 use super::{Meter, Refusal};
@@ -37,15 +44,16 @@ use crate::core::grid::Grid;
 /// The widest radius within which a short route's gates are tried before all of them are.
 const NEARBY: i32 = 256;
 
-/// Exact routes on a grid of one cost. Every method takes the grid that the index was built on.
+/// Exact routes on a grid of squares of one cost. Every method takes the grid that the index was built on.
 #[derive(Debug, PartialEq)]
 pub(crate) struct CornerIndex {
     field: Field,
     labels: Labels,
     /// Left out where it would be too large; queries then sweep for their gates.
-    gates: Option<GateTable>,
+    gates: Option<Areas>,
     /// Whether it pays to leave out the far gates of a short route's ends.
     is_vast: bool,
+    linked: Option<Linked>,
 }
 
 /// A query's working memory, good for any index.
@@ -54,13 +62,26 @@ pub(crate) struct Scratch {
     ends: [CellLabel; 2],
     hubs: HubSlots,
     halves: Halves,
+    walks: [Walks; 2],
+    hops: Vec<[usize; 2]>,
 }
 
 /// Cells with their labels, ready to be measured from many sources.
-pub(crate) struct Targets(Vec<(Point, Vec<Entry>)>);
+pub(crate) struct Targets(Vec<Target>);
+
+struct Target {
+    cell: Point,
+    entries: Vec<Entry>,
+    /// From [`Linked::lengths_to`].
+    by_links: Vec<f32>,
+}
 
 impl CornerIndex {
     pub(crate) fn build(grid: &Grid, meter: &Meter) -> Result<Self, Refusal> {
+        let ends = Ends::cells_of(grid);
+        if ends.len() > MAX_ENDS {
+            return Err(Refusal::TooMuchMemory);
+        }
         let field = Field::build(grid, meter)?;
         if field.corners().len() > MAX_CORNERS {
             return Err(Refusal::TooMuchMemory);
@@ -70,10 +91,15 @@ impl CornerIndex {
         drop(graph);
         let labels = Labels::pack(grid, &field, &trees, meter)?;
         drop(trees);
-        let room = meter.max_bytes().saturating_sub(field.bytes() + labels.bytes());
-        let gates = GateTable::build(grid, &field, room, meter)?;
-        let is_vast = gates.is_none() || grid.width().max(grid.height()) > 4 * NEARBY;
-        Ok(Self { field, labels, gates, is_vast })
+        let mut index = Self { field, labels, gates: None, is_vast: true, linked: None };
+        if !ends.is_empty() {
+            index.linked = Some(Linked::build(grid, &index, ends, meter)?);
+        }
+        let room = meter.max_bytes().saturating_sub(index.bytes());
+        index.gates = gates::table(grid, &index.field, room, meter)?;
+        index.is_vast =
+            index.gates.is_none() || grid.width().max(grid.layout().height) > 4 * NEARBY;
+        Ok(index)
     }
 
     /// Appends `start`, the turning points of a cheapest route, and `goal`. False if there is none.
@@ -85,6 +111,9 @@ impl CornerIndex {
         scratch: &mut Scratch,
         turns: &mut Vec<Point>,
     ) -> bool {
+        if let Some(linked) = &self.linked {
+            return linked.route(self, grid, [start, goal], scratch, turns);
+        }
         let metric = self.field.metric;
         if self.field.is_open(grid, start, goal) {
             Pen::new(metric, start, 1, turns).leg(goal, false);
@@ -97,11 +126,18 @@ impl CornerIndex {
     }
 
     /// Prepares free cells for [`Self::distances`].
-    pub(crate) fn targets(&self, grid: &Grid, cells: &[Point]) -> Targets {
-        let mut label = CellLabel::default();
+    pub(crate) fn targets(&self, grid: &Grid, cells: &[Point], scratch: &mut Scratch) -> Targets {
+        let Scratch { ends: [label, _], hubs, walks: [walks, _], .. } = scratch;
         let prepare = |&cell: &Point| {
-            self.gather(grid, cell, UNBOUNDED, &mut label);
-            (cell, label.distinct_entries())
+            self.gather(grid, cell, UNBOUNDED, label);
+            let spread = self.spread(label, hubs);
+            let by_links =
+                self.linked.as_ref().map(|linked| linked.lengths_to(self, cell, &spread, walks));
+            Target {
+                cell,
+                entries: spread.distinct_entries().collect(),
+                by_links: by_links.unwrap_or_default(),
+            }
         };
         Targets(cells.iter().map(prepare).collect())
     }
@@ -115,21 +151,29 @@ impl CornerIndex {
         scratch: &mut Scratch,
         out: &mut [f64],
     ) {
-        let Scratch { ends: [label, _], hubs, .. } = scratch;
+        let Scratch { ends: [label, _], hubs, walks: [walks, _], .. } = scratch;
         self.gather(grid, source, UNBOUNDED, label);
-        let spread = hubs.spread(self.field.corners().len(), label.entries());
-        for ((target, entries), cost) in targets.0.iter().zip(out) {
-            let length = if self.field.is_open(grid, source, *target) {
-                self.field.metric.length(source, *target)
+        let spread = self.spread(label, hubs);
+        let by_links =
+            self.linked.as_ref().map(|linked| linked.lengths_from(self, source, &spread, walks));
+        for (target, cost) in targets.0.iter().zip(out) {
+            let mut length = if self.field.is_open(grid, source, target.cell) {
+                self.field.metric.length(source, target.cell)
             } else {
-                spread.meet(entries).length()
+                spread.meet(&target.entries).length()
             };
+            if let Some(by_links) = &by_links {
+                length = lesser(length, by_links(&target.by_links));
+            }
             *cost = f64::from(length) * grid.least_cost();
         }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.field.bytes() + self.labels.bytes() + self.gates.as_ref().map_or(0, GateTable::bytes)
+        self.field.bytes()
+            + self.labels.bytes()
+            + self.gates.as_ref().map_or(0, Areas::bytes)
+            + self.linked.as_ref().map_or(0, Linked::bytes)
     }
 
     /// The first leg from each end of the shortest route by way of corners.
@@ -163,7 +207,17 @@ impl CornerIndex {
         let Scratch { ends: [near, far], hubs, .. } = scratch;
         self.gather(grid, start, radius, near);
         self.gather(grid, goal, radius, far);
-        let spread = hubs.spread(self.field.corners().len(), near.entries());
+        self.join(near, far, hubs)
+    }
+
+    /// The length of the shortest walk by way of a hub of both labels, and its first leg from each end.
+    fn join(
+        &self,
+        near: &CellLabel,
+        far: &CellLabel,
+        hubs: &mut HubSlots,
+    ) -> Option<(f32, [Link; 2])> {
+        let spread = self.spread(near, hubs);
         let met = spread.meet(far.entries());
         met.length().is_finite().then(|| {
             (
@@ -173,11 +227,15 @@ impl CornerIndex {
         })
     }
 
+    fn spread<'a>(&self, label: &'a CellLabel, hubs: &'a mut HubSlots) -> Spread<'a> {
+        hubs.spread(self.field.corners().len(), label.entries())
+    }
+
     fn gather(&self, grid: &Grid, cell: Point, radius: i32, label: &mut CellLabel) {
         label.gates.clear();
         match (self.field.corner_at(cell), &self.gates) {
             (Some(corner), _) => label.gates.push(corner),
-            (None, Some(table)) => table.gates(cell, &mut label.gates),
+            (None, Some(table)) => table.covering(cell, &mut label.gates),
             (None, None) => sweep_for_gates(grid, &self.field, cell, radius, &mut label.gates),
         }
         if radius < UNBOUNDED {

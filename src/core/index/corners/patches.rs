@@ -1,23 +1,72 @@
 //! Many overlapping areas, stored as 8 × 8 bitmaps and looked up by cell.
 
-use super::field::Corner;
+use std::ops::Range;
+
 use super::group;
 use super::metric::advance;
+use crate::core::grid::Grid;
+use crate::core::index::{Meter, Refusal};
 use crate::core::{Direction, Point};
 
 /// The side of a square block whose cells fit one word.
 pub(super) const BLOCK: i32 = 8;
 
-/// The part of one corner's area that lies in one block.
+/// Compact areas, each with the number of its owner.
+#[derive(Debug, PartialEq)]
+pub(super) struct Areas {
+    /// The blocks that lie wholly in an area, with a bit for each block.
+    inner: Patches,
+    /// The rest of each area, with a bit for each cell.
+    rim: Patches,
+}
+
+impl Areas {
+    /// `paint` draws one owner's area and returns the work done. Gives `None` if the areas take more
+    /// than `max_bytes`, or more work than is left.
+    pub fn build(
+        grid: &Grid,
+        owners: Range<u32>,
+        max_bytes: usize,
+        meter: &Meter,
+        paint: impl Fn(u32, &mut Canvas) -> u64,
+    ) -> Result<Option<Self>, Refusal> {
+        let mut cells = Canvas::new(grid.width(), grid.height());
+        let mut blocks = Canvas::new(grid.width() / BLOCK + 1, grid.height() / BLOCK + 1);
+        for owner in owners {
+            let work = paint(owner, &mut cells);
+            cells.take_whole_blocks(|block| blocks.stamp(block, 1));
+            cells.save(owner);
+            blocks.save(owner);
+            if work > meter.remaining_work() || cells.peak_bytes() + blocks.peak_bytes() > max_bytes
+            {
+                return Ok(None);
+            }
+            meter.charge(work)?;
+        }
+        Ok(Some(Self { inner: blocks.finish(), rim: cells.finish() }))
+    }
+
+    /// Appends the owners of the areas that hold `cell`.
+    pub fn covering(&self, cell: Point, owners: &mut Vec<u32>) {
+        self.inner.covering(Point::new(cell.x / BLOCK, cell.y / BLOCK), owners);
+        self.rim.covering(cell, owners);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.inner.bytes() + self.rim.bytes()
+    }
+}
+
+/// The part of one area that lies in one block.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(Rust, packed(4))]
 struct Patch {
     cells: u64,
-    owner: Corner,
+    owner: u32,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Patches {
+struct Patches {
     blocks_across: u32,
     /// Block `b` has `patches[starts[b]..starts[b + 1]]`.
     starts: Vec<u32>,
@@ -25,9 +74,8 @@ pub(super) struct Patches {
 }
 
 impl Patches {
-    /// Appends the owners of the areas that hold `cell`.
     #[inline]
-    pub fn covering(&self, cell: Point, owners: &mut Vec<Corner>) {
+    fn covering(&self, cell: Point, owners: &mut Vec<u32>) {
         let (block, bit) = locate(self.blocks_across, cell);
         let patches = &self.patches[self.starts[block] as usize..self.starts[block + 1] as usize];
         let mut count = owners.len();
@@ -40,7 +88,7 @@ impl Patches {
         owners.truncate(count);
     }
 
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         size_of_val(&*self.starts) + size_of_val(&*self.patches)
     }
 }
@@ -61,14 +109,10 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(width: i32, height: i32) -> Self {
+    fn new(width: i32, height: i32) -> Self {
         let [across, down] = [width, height].map(|side| (side as u32).div_ceil(BLOCK as u32));
         let cells = vec![0; (across * down) as usize];
         Self { blocks_across: across, cells, touched: Vec::new(), saved: Vec::new() }
-    }
-
-    pub fn paint(&mut self, cell: Point) {
-        self.stamp(cell, 1);
     }
 
     /// Paints `count` cells, from `from` on in a straight direction.
@@ -96,7 +140,7 @@ impl Canvas {
     }
 
     /// Erases the blocks that are painted all over, and reports each by its column and row.
-    pub fn take_whole_blocks(&mut self, mut report: impl FnMut(Point)) {
+    fn take_whole_blocks(&mut self, mut report: impl FnMut(Point)) {
         let Self { blocks_across, cells, touched, .. } = self;
         touched.retain(|&block| {
             let is_whole = cells[block as usize] == u64::MAX;
@@ -112,7 +156,7 @@ impl Canvas {
     }
 
     /// Keeps what is painted as the area of `owner`, and leaves the canvas blank.
-    pub fn save(&mut self, owner: Corner) {
+    fn save(&mut self, owner: u32) {
         for block in self.touched.drain(..) {
             let cells = std::mem::take(&mut self.cells[block as usize]);
             self.saved.push((block, Patch { cells, owner }));
@@ -120,12 +164,12 @@ impl Canvas {
     }
 
     /// The memory that [`Self::finish`] would take.
-    pub fn peak_bytes(&self) -> usize {
+    fn peak_bytes(&self) -> usize {
         self.cells.len() * (size_of::<u64>() + size_of::<u32>())
             + self.saved.len() * (size_of::<(u32, Patch)>() + size_of::<Patch>())
     }
 
-    pub fn finish(self) -> Patches {
+    fn finish(self) -> Patches {
         let (starts, patches) = group::by_key(self.cells.len(), self.saved.iter().copied());
         Patches { blocks_across: self.blocks_across, starts, patches }
     }

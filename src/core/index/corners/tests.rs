@@ -1,4 +1,4 @@
-//! Holds the index against a plain Dijkstra that knows nothing but the cells.
+//! Holds the index against a plain Dijkstra that knows nothing but the cells and links.
 
 use std::sync::atomic::AtomicBool;
 
@@ -6,14 +6,16 @@ use fastrand::Rng;
 use pathfinding::prelude::dijkstra_all;
 
 use super::*;
+use crate::core::grid::Passages;
 use crate::core::index::IndexBudget;
+use crate::core::map::{self, Edge, Space};
 use crate::core::{Diagonal, Movement, Rect};
 
 const RULES: [Diagonal; 4] =
     [Diagonal::Never, Diagonal::NoCornerCutting, Diagonal::OneSideFree, Diagonal::Always];
 
 /// The oracle counts lengths in whole numbers, of which this many make a straight step.
-const SCALE: f64 = 1e12;
+const SCALE: f64 = 1e20;
 
 fn build_within(grid: &Grid, budget: IndexBudget) -> Result<CornerIndex, Refusal> {
     CornerIndex::build(grid, &Meter::new(budget, &AtomicBool::new(false)))
@@ -65,6 +67,33 @@ fn random_grid(rng: &mut Rng, diagonal: Diagonal, max_side: i32) -> Grid {
     })
 }
 
+fn with_links(grid: Grid, links: impl Iterator<Item = ([Point; 2], bool, f64)>) -> Grid {
+    let link = |([from, to], both_ways, cost): ([Point; 2], _, _)| map::Link {
+        edge: Edge { from, to, both_ways },
+        cost,
+    };
+    let space = Space { links: links.map(link).collect(), ..Space::default() };
+    let passages = Passages::new(&space, grid.layout(), 1);
+    grid.with_passages(passages)
+}
+
+/// Links at any price, of which some share an end, join neighbours, or end in a wall.
+fn with_random_links(rng: &mut Rng, grid: Grid, count: usize) -> Grid {
+    let (bounds, step) = (grid.bounds(), grid.least_cost());
+    let mut last = Point::new(0, 0);
+    let links = (0..count).map(|_| {
+        let ends = [(); 2].map(|()| {
+            let beside = last.offset(rng.i32(-1..=1), rng.i32(-1..=1));
+            let anywhere = Point::new(rng.i32(0..bounds.width), rng.i32(0..bounds.height));
+            last = if rng.f64() < 0.3 && bounds.contains(beside) { beside } else { anywhere };
+            last
+        });
+        let costs = [0.001, 1e6, step, step * 3.0, step * 30.0 * rng.f64()];
+        (ends, rng.bool(), rng.choice(costs).unwrap().clamp(0.001, 1e6))
+    });
+    with_links(grid, links)
+}
+
 /// The length of a step, if it is legal.
 fn step_length(grid: &Grid, from: Point, dx: i32, dy: i32) -> Option<f64> {
     let sides =
@@ -84,9 +113,12 @@ fn step_length(grid: &Grid, from: Point, dx: i32, dy: i32) -> Option<f64> {
 
 fn true_costs(grid: &Grid, source: Point, targets: &[Point]) -> Vec<f64> {
     let reached = dijkstra_all(&source, |&from| {
-        Rect::new(-1, -1, 3, 3).points().filter_map(move |Point { x, y, .. }| {
-            step_length(grid, from, x, y).map(|length| (from.offset(x, y), (length * SCALE) as u64))
-        })
+        let steps = Rect::new(-1, -1, 3, 3).points().filter_map(move |Point { x, y, .. }| {
+            step_length(grid, from, x, y).map(|length| (from.offset(x, y), length))
+        });
+        let hops = grid.hops().filter(move |hop| hop.from == from);
+        (steps.chain(hops.map(|hop| (hop.to, hop.cost / grid.cost(source)))))
+            .map(|(to, length)| (to, (length * SCALE) as u128))
     });
     let cost = |target: &Point| match reached.get(target) {
         Some(&(_, length)) => length as f64 / SCALE * grid.cost(source),
@@ -96,10 +128,13 @@ fn true_costs(grid: &Grid, source: Point, targets: &[Point]) -> Vec<f64> {
     targets.iter().map(cost).collect()
 }
 
-/// The cost of walking through `turns`, if each pair lies on a line of legal steps.
+/// The cost of walking through `turns`, if each pair lies on a line of legal steps or on a link.
 fn walk(grid: &Grid, turns: &[Point]) -> Option<f64> {
     let mut length = 0.0;
-    for &[mut at, to] in turns.array_windows() {
+    for &[from, _, to] in turns.array_windows().filter(|[_, mark, _]| *mark == Point::HOP) {
+        length += grid.hop_cost(from, to)? / grid.cost(to);
+    }
+    for &[mut at, to] in turns.array_windows().filter(|pair| !pair.contains(&Point::HOP)) {
         let (dx, dy) = ((to.x - at.x).signum(), (to.y - at.y).signum());
         loop {
             length += step_length(grid, at, dx, dy)?;
@@ -123,7 +158,7 @@ fn check(grid: &Grid, mut is_source: impl FnMut() -> bool, scratch: &mut Scratch
     let cells: Vec<_> = grid.bounds().points().filter(|&cell| grid.is_free(cell)).collect();
     let indexes = [build(grid), CornerIndex { gates: None, is_vast: true, ..build(grid) }];
     assert!(indexes[0].gates.is_some());
-    let targets = indexes.each_ref().map(|index| index.targets(grid, &cells));
+    let targets = indexes.each_ref().map(|index| index.targets(grid, &cells, scratch));
     let (mut row, mut turns) = (vec![0.0; cells.len()], Vec::new());
     for &start in cells.iter().filter(|_| is_source()) {
         let expected = true_costs(grid, start, &cells);
@@ -146,11 +181,13 @@ fn check(grid: &Grid, mut is_source: impl FnMut() -> bool, scratch: &mut Scratch
     }
 }
 
-fn check_random_grids(seeds: std::ops::Range<u64>, max_side: i32, sources: usize) {
+fn check_random_grids(seeds: std::ops::Range<u64>, max_side: i32, sources: usize, links: usize) {
     let mut scratch = Scratch::default();
     for (seed, rule) in seeds.flat_map(|seed| RULES.map(|rule| (seed, rule))) {
         let mut rng = Rng::with_seed(seed);
         let grid = random_grid(&mut rng, rule, max_side);
+        let link_count = rng.usize(links.min(1)..=links);
+        let grid = with_random_links(&mut rng, grid, link_count);
         check(
             &grid,
             || rng.usize(..grid.free_cells()) < sources,
@@ -172,12 +209,42 @@ fn every_neighbourhood_is_crossed_as_dijkstra_crosses_it() {
 
 #[test]
 fn small_maps_match_dijkstra() {
-    check_random_grids(0..60, 16, 10);
+    check_random_grids(0..60, 16, 10, 0);
 }
 
 #[test]
 fn maps_of_several_words_a_line_match_dijkstra() {
-    check_random_grids(100..106, 100, 2);
+    check_random_grids(100..106, 100, 2, 0);
+}
+
+#[test]
+fn maps_with_links_match_dijkstra() {
+    check_random_grids(200..260, 16, 10, 12);
+    check_random_grids(300..304, 100, 2, 60);
+}
+
+#[test]
+fn a_link_is_not_taken_there_and_back_however_little_it_costs() {
+    let grid = grid_of(40, 9, Movement::default(), 1e6, |cell| {
+        cell.x % 7 == 3 && cell.y % 8 > 1 || cell.y == 7
+    });
+    let to_sealed_row = ([Point::new(19, 1), Point::new(0, 8)], true, 0.001);
+    let grid = with_links(grid, [to_sealed_row].into_iter());
+    let index = build(&grid);
+    for (from, to) in (0..7).flat_map(|from| (0..7).map(move |to| (from, to))) {
+        let mut turns = Vec::new();
+        let (start, goal) = (Point::new(0, from), Point::new(39, to));
+        assert!(index.route(&grid, start, goal, &mut Scratch::default(), &mut turns));
+        assert!(!turns.contains(&Point::HOP), "{turns:?}");
+    }
+}
+
+#[test]
+fn too_many_links_are_refused_before_any_work() {
+    let grid = grid_of(2000, 2, Movement::default(), 1.0, |_| false);
+    let ladders = (0..=MAX_ENDS as i32 / 2).map(|x| ([0, 1].map(|y| Point::new(x, y)), true, 0.5));
+    let no_work = IndexBudget { work: 0, ..IndexBudget::default() };
+    assert_eq!(build_within(&with_links(grid, ladders), no_work), Err(Refusal::TooMuchMemory));
 }
 
 #[test]
