@@ -87,7 +87,8 @@ impl Baseline {
         Self { width: sample.rows[0].len() as i32, height: sample.rows.len() as i32, costs }
     }
 
-    fn cost(&self, x: i32, y: i32) -> u64 {
+    /// Zero where blocked or outside.
+    pub fn cost(&self, x: i32, y: i32) -> u64 {
         let inside = (0..self.width).contains(&x) && (0..self.height).contains(&y);
         if inside { self.costs[(y * self.width + x) as usize].into() } else { 0 }
     }
