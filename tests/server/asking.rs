@@ -77,7 +77,8 @@ impl Server {
 
     #[track_caller]
     pub fn await_index(&self) {
-        eventually("the index is ready", || self.get("/maps/m").expect(200)["index"] == "ready");
+        eventually("every index is built", || !self.get("/maps/m").text().contains(r#""building""#));
+        assert_eq!(self.get("/maps/m").expect(200)["index"], "ready");
     }
 }
 

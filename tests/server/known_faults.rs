@@ -217,8 +217,10 @@ fn smoothing_heeds_terrain() {
 #[test]
 fn a_big_unit_does_not_take_a_narrow_gap() {
     let map = rows(&["...#...", ".......", "...#...", ".......", ".......", "...#..."], "never");
-    let request = merged(&route([0, 0], [5, 0]), json!({"size": 2}));
-    check_except(&["index"], map, request, found(11.0));
+    let map = merged(&map, json!({"profiles": {"big": {"size": 2}}}));
+    for agent in [json!({"size": 2}), json!({"profile": "big"})] {
+        check(map.clone(), merged(&route([0, 0], [5, 0]), agent), found(11.0));
+    }
 }
 
 #[test]

@@ -79,13 +79,16 @@ fn each_query() -> [(&'static str, Value); 8] {
     ]
 }
 
-/// The answer without what depends on the clock, the version or the choice of algorithm.
+/// The answer without what depends on the clock, the version, the algorithm, or how ties fall.
 fn substance(mut answer: Value) -> Value {
     if let Some(result) = answer.pointer_mut("/results/0") {
         return substance(result.take());
     }
-    let incidental = ["elapsed_us", "map_version", "algorithm", "expanded"];
+    let incidental = ["elapsed_us", "map_version", "algorithm", "expanded", "path", "previous", "next"];
     answer.as_object_mut().unwrap().retain(|name, _| !incidental.contains(&name.as_str()));
+    if let Some(Value::Array(cells)) = answer.get_mut("cells") {
+        cells.sort_by_key(Value::to_string);
+    }
     answer
 }
 
@@ -109,19 +112,9 @@ fn every_query_takes_every_agent_field() {
     for (agent, changes) in agents {
         other.hold(&merged(&map, changes));
         for (path, request) in each_query() {
-            let mut answers =
-                [server.ask(path, merged(&request, agent.clone())), other.ask(path, request)]
-                    .map(substance);
-            // Of equally cheap ways, either is right.
-            for answer in &mut answers {
-                answer
-                    .as_object_mut()
-                    .unwrap()
-                    .retain(|name, _| !["path", "previous", "next"].contains(&name.as_str()));
-            }
-            let [actual, expected] = answers;
             println!("{path} with {agent}");
-            assert_has(&actual, expected);
+            let answer = server.ask(path, merged(&request, agent.clone()));
+            assert_has(&substance(answer), substance(other.ask(path, request)));
         }
     }
 }
