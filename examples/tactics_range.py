@@ -59,10 +59,11 @@ def main() -> None:
     print("The way to [4, 2]:", way)
     assert way[0] == UNIT and len(way) == 5
 
+    # What blocks this agent also blocks its sight, so it cannot shoot across the pond.
     shot = {"goal": ENEMY, "within": 3, "in_sight": True}
     approach = client.call("POST", "/path", {**unit, **shot})
     print(f"The nearest firing position is {approach['path'][-1]}.")
-    assert (approach["path"][-1], approach["cost"]) == ([6, 4], 6)
+    assert (approach["path"][-1], approach["cost"]) == ([7, 4], 7)
 
     client.call("DELETE", f"/maps/{MAP}")
 
