@@ -107,19 +107,25 @@ fn single_routes(title: &str, server: &Server, routes: Vec<Value>, target: u32) 
     // Rounds alternate, so that a change in the machine's load falls on both.
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
-        rounds.push((load.rate(&url)?, load.rate(&bare.url("/ready-made"))?));
+        let real = load.run(&url, server.process.id())?;
+        rounds.push((real, load.run(&bare.url("/ready-made"), std::process::id())?));
     }
-    rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
-    let percent = |round: usize| 100.0 * rounds[round].0 / rounds[round].1;
-    let (real_rate, bare_rate) = rounds[ROUNDS / 2];
-    println!(
-        "{title}, {mean_bytes} bytes a reply: {real_rate:.0}/s, bare {bare_rate:.0}/s: {:.0}% \
-         (median; rounds {:.0}% to {:.0}%; target {target}% or more)",
-        percent(ROUNDS / 2),
-        percent(0),
-        percent(ROUNDS - 1),
-    );
+    println!("{title}, {mean_bytes} bytes a reply (target: {target}% of bare or more)");
+    compare("a second", rounds.iter().map(|(real, bare)| (real.a_second, bare.a_second)).collect());
+    let by_cpu = rounds.iter().map(|(real, bare)| real.a_cpu_second.zip(bare.a_cpu_second));
+    if let Some(rates) = by_cpu.collect() {
+        compare("a second of the server's CPU time", rates);
+    }
     Ok(())
+}
+
+/// Prints the median round, and the spread.
+fn compare(unit: &str, mut rates: Vec<(f64, f64)>) {
+    let percent = |(real, bare): (f64, f64)| 100.0 * real / bare;
+    rates.sort_by(|&a, &b| percent(a).total_cmp(&percent(b)));
+    let [least, median, most] = [0, ROUNDS / 2, ROUNDS - 1].map(|round| percent(rates[round]));
+    let (real, bare) = rates[ROUNDS / 2];
+    println!("  {real:.0} {unit}, bare {bare:.0}: {median:.0}% (rounds: {least:.0}% to {most:.0}%)");
 }
 
 /// One client sends one batch at a time, as a game loop does.
@@ -134,25 +140,20 @@ fn batch(server: &Server, routes: Vec<Value>) -> Result<()> {
     };
 
     let cores = std::thread::available_parallelism()?.get() as f64;
-    let mut samples: [Vec<f64>; 4] = Default::default();
-    for _ in 0..300 {
-        let (whole, reply) = timed(&url)?;
+    // Each side's best round counts: on a shared machine most rounds lose a core for a while.
+    let [mut whole, mut overhead, mut typed, mut ready_made] = [f64::INFINITY; 4];
+    for _ in 0..500 {
+        let (time, reply) = timed(&url)?;
         let reply: Value = serde_json::from_slice(&reply)?;
         let results = reply["results"].as_array().ok_or("no results")?;
         let searches: f64 = results.iter().filter_map(|result| result["elapsed_us"].as_f64()).sum();
-        // The searches count as if they were spread perfectly, so any unevenness is overhead.
-        let figures = [
-            whole,
-            whole - searches / cores,
-            timed(&bare.url("/typed"))?.0,
-            timed(&bare.url("/ready-made"))?.0,
-        ];
-        samples.iter_mut().zip(figures).for_each(|(sample, figure)| sample.push(figure));
+        if time < whole {
+            // The searches count as if they were spread perfectly, so any unevenness is overhead.
+            (whole, overhead) = (time, time - searches / cores);
+        }
+        typed = typed.min(timed(&bare.url("/typed"))?.0);
+        ready_made = ready_made.min(timed(&bare.url("/ready-made"))?.0);
     }
-    let [whole, overhead, typed, ready_made] = samples.map(|mut sample| {
-        sample.sort_by(f64::total_cmp);
-        sample[sample.len() / 2]
-    });
     println!(
         "1,000 cost-only routes: {whole:.0} µs, {overhead:.0} µs of it not search; a bare handler that reads and writes \
          the same JSON takes {typed:.0} µs: {:.2}x (target 1.5x or less); one that only moves the bytes, {ready_made:.0} µs",
