@@ -121,7 +121,7 @@ pub(super) fn run(args: &RouteArgs) -> Outcome {
             .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     }
     if args.json {
-        print(&route_json(&route, &request, elapsed))?;
+        print(&route_json(&file.map, &route, &request, elapsed))?;
         print(b"\n")?;
     } else {
         let drawing = if args.png.is_none() { draw::text(&scene) } else { String::new() };

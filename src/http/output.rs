@@ -6,17 +6,24 @@ use axum::http::{HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 
 use super::problem::{Code, Problem};
-use crate::core::{Point, Rect};
+use crate::core::{Map, Point, Rect};
 
 /// JSON text on its way to a client. Arrays stop short once it is over its limit.
 pub(super) struct Output {
     bytes: Vec<u8>,
     limit: usize,
+    /// Whether points have a third number.
+    has_floors: bool,
 }
 
 impl Output {
     pub(super) fn new(limit: usize) -> Self {
-        Self { bytes: Vec::with_capacity(512), limit }
+        Self { bytes: Vec::with_capacity(512), limit, has_floors: false }
+    }
+
+    /// On a map of several floors every point names its floor, the ground floor too.
+    pub(super) fn about(self, map: &Map) -> Self {
+        Self { has_floors: map.floors() > 1, ..self }
     }
 
     /// Appends text that is JSON already.
@@ -225,7 +232,7 @@ impl Emit for Rect {
 impl Emit for Point {
     fn emit(&self, out: &mut Output) {
         let Self { x, y, z } = *self;
-        (&[x, y, z][..2 + usize::from(z != 0)]).emit(out);
+        (&[x, y, z][..2 + usize::from(out.has_floors)]).emit(out);
     }
 
     fn emit_each(points: &[Self], out: &mut Output) {
@@ -234,7 +241,8 @@ impl Emit for Point {
             if out.is_over() {
                 return;
             }
-            if emit_listed(run, out).is_none() {
+            let listed = if out.has_floors { emit_listed::<3>(run, out) } else { emit_listed::<2>(run, out) };
+            if listed.is_none() {
                 for point in run {
                     point.emit(out);
                     out.raw(",");
@@ -247,7 +255,7 @@ impl Emit for Point {
 /// Room for the members that follow a long array, so that they do not make it move.
 const TAIL_BYTES: usize = 256;
 const RUN: usize = 64;
-const LONGEST_LISTED_POINT: usize = "[9999,9999],".len();
+const LONGEST_LISTED_POINT: usize = "[9999,9999,9999],".len();
 
 /// For each number below 10,000: its digits, a comma, and in the last byte the count of digits.
 static DIGITS: [[u8; 8]; 10_000] = {
@@ -267,25 +275,24 @@ static DIGITS: [[u8; 8]; 10_000] = {
     table
 };
 
-/// Writes the points if all are on the ground floor and within [`DIGITS`], and else nothing.
-/// Each number is one store of eight bytes, whose excess the next store overwrites.
-fn emit_listed(points: &[Point], out: &mut Output) -> Option<()> {
-    let mut text = [0; RUN * LONGEST_LISTED_POINT + 8];
+/// Writes `N` numbers for each point if all are within [`DIGITS`], and else nothing. Each number
+/// is one store of eight bytes, whose excess the next store overwrites.
+fn emit_listed<const N: usize>(points: &[Point], out: &mut Output) -> Option<()> {
+    const ROOM: usize = 32;
+    let mut text = [0; RUN * LONGEST_LISTED_POINT + ROOM];
     let mut end = 0;
-    for point in points {
-        if point.z != 0 {
-            return None;
-        }
-        let (x, y) = (DIGITS.get(point.x as usize)?, DIGITS.get(point.y as usize)?);
-        let room = text[end..].first_chunk_mut::<20>()?;
-        // The masks change nothing, but spare the bounds checks.
-        let y_at = 2 + usize::from(x[7] & 7);
-        let bracket_at = y_at + usize::from(y[7] & 7);
+    for &Point { x, y, z } in points {
+        let room = text[end..].first_chunk_mut::<ROOM>()?;
         room[0] = b'[';
-        room[1..9].copy_from_slice(x);
-        room[y_at..y_at + 8].copy_from_slice(y);
-        room[bracket_at..bracket_at + 2].copy_from_slice(b"],");
-        end += bracket_at + 2;
+        let mut at = 1;
+        for &number in &[x, y, z][..N] {
+            let digits = DIGITS.get(number as usize)?;
+            room[at..at + 8].copy_from_slice(digits);
+            // The mask changes nothing, but spares the bounds checks.
+            at += 1 + usize::from(digits[7] & 7);
+        }
+        room[at - 1..=at].copy_from_slice(b"],");
+        end += at + 1;
     }
     out.raw(&text[..end]);
     Some(())
@@ -294,7 +301,7 @@ fn emit_listed(points: &[Point], out: &mut Output) -> Option<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats::json::{WirePoint, WireRect};
+    use crate::formats::json::WireRect;
 
     fn text(value: impl Emit) -> String {
         let mut out = Output::new(usize::MAX);
@@ -304,13 +311,18 @@ mod tests {
 
     #[track_caller]
     fn assert_as_serde(points: &[Point]) {
-        let wire: Vec<_> = points.iter().copied().map(WirePoint).collect();
-        assert_eq!(text(points), serde_json::to_string(&wire).unwrap());
+        for has_floors in [false, true] {
+            let mut out = Output { has_floors, ..Output::new(usize::MAX) };
+            points.emit(&mut out);
+            let numbers = |&Point { x, y, z }| if has_floors { vec![x, y, z] } else { vec![x, y] };
+            let plain = Vec::from_iter(points.iter().map(numbers));
+            assert_eq!(out.bytes, serde_json::to_vec(&plain).unwrap());
+        }
     }
 
     #[test]
     fn every_listed_number_is_written_as_serde_writes_it() {
-        assert_as_serde(&Vec::from_iter((0..10_100).map(|n| Point::new(n, 9_999))));
+        assert_as_serde(&Vec::from_iter((0..10_100).map(|n| Point { x: n, y: 9_999, z: 9_999 })));
         assert_as_serde(&Vec::from_iter((0..10_100).map(|n| Point::new(7, n))));
     }
 
@@ -321,7 +333,7 @@ mod tests {
             let mut number = |usual: std::ops::Range<i32>| {
                 if random.u8(..) == 0 { random.i32(..) } else { random.i32(usual) }
             };
-            let point = |_| Point { x: number(0..10_000), y: number(0..120), z: number(0..1) };
+            let point = |_| Point { x: number(0..10_000), y: number(0..120), z: number(0..12) };
             assert_as_serde(&Vec::from_iter((0..length).map(point)));
             let rect = Rect { x: number(0..99), y: 2, width: 3, height: 4, z: number(0..2) };
             assert_eq!(text(rect), serde_json::to_string(&WireRect(rect)).unwrap());

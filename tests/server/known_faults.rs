@@ -234,3 +234,20 @@ fn the_cheapest_goal_is_chosen_not_the_nearest() {
         assert_has(&answer, merged(&found(6.0), json!({"goal_index": 1})));
     }
 }
+
+#[test]
+fn a_one_way_step_is_not_taken_backwards() {
+    let ledge = json!({"barriers": [{"from": [1, 0], "to": [2, 0], "both_ways": false}]});
+    let map = merged(&rows(&["......."; 2], "never"), ledge);
+    check_except(&["jps"], map.clone(), route([0, 0], [3, 0]), found(5.0));
+    check_except(&["jps"], map, route([3, 0], [0, 0]), found(3.0));
+}
+
+#[test]
+fn a_teleport_behind_the_start_is_not_overlooked() {
+    let teleport = json!({"links": [{"from": [0, 0], "to": [9, 0], "cost": 1, "both_ways": false}]});
+    let map = merged(&rows(&[".........."], "never"), teleport);
+    let (there, back) = (json!({"link_steps": [3]}), json!({"link_steps": []}));
+    check_except(&["jps"], map.clone(), route([2, 0], [8, 0]), merged(&found(4.0), there));
+    check_except(&["jps"], map, route([8, 0], [2, 0]), merged(&found(6.0), back));
+}

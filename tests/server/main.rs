@@ -12,3 +12,4 @@ mod process;
 mod queries;
 mod raw;
 mod routes;
+mod spaces;

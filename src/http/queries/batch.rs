@@ -121,7 +121,7 @@ fn attempt(call: &Call) -> Attempt {
     let began = Instant::now();
     let written = AtomicUsize::new(0);
     let runs = call.app.crew.map_runs(&request.queries, |first, queries| {
-        let mut out = call.output();
+        let mut out = call.output(&snapshot.map);
         for (query, index) in queries.iter().zip(first..) {
             if written.load(Ordering::Relaxed) + out.len() > limits.max_answer {
                 return Err(output::too_large(limits.max_answer));
@@ -133,7 +133,7 @@ fn attempt(call: &Call) -> Attempt {
         out.finish()
     });
     let results = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
-    call.write(&BatchAnswer {
+    call.write(&snapshot.map, &BatchAnswer {
         results: &results,
         elapsed_us: began.elapsed(),
         map_version: snapshot.version,

@@ -59,7 +59,7 @@ async fn cost_matrix(
         };
         let (matrix, elapsed_us) = timed(|| snapshot.map.matrix(&request, call.interrupt))?;
         let rows = Vec::from_iter(matrix.iter().map(Vec::as_slice));
-        call.write(&MatrixAnswer { costs: &rows, elapsed_us, map_version: snapshot.version })
+        call.write(&snapshot.map, &MatrixAnswer { costs: &rows, elapsed_us, map_version: snapshot.version })
     };
     respond(app, body, attempt).await
 }
@@ -110,7 +110,7 @@ async fn movement_range(
         };
         let (range, elapsed_us) = timed(|| snapshot.map.range(&request, call.interrupt))?;
         let core::Range { cells, costs, previous } = &range;
-        call.write(&RangeAnswer {
+        call.write(&snapshot.map, &RangeAnswer {
             cells,
             costs,
             previous,
@@ -136,7 +136,7 @@ query! {
 }
 
 answer! {
-    /// The way to the nearest goal from each cell of `rect`, as flat arrays, row by row.
+    /// The way to the nearest goal from each cell of `rect`, as flat arrays, row by row and floor by floor.
     #[schema(examples(json!({
         "rect": [2, 0, 2, 2], "costs": [null, 2, 2, 1], "next": [-1, 7, 7, 11], "elapsed_us": 1.1, "map_version": 1
     })))]
@@ -144,10 +144,13 @@ answer! {
         /// The one asked for; else the whole map, or under `max_cost` the box around what was reached.
         #[schema(value_type = WireRect)]
         rect: Rect,
+        /// On a map of several floors: those that the arrays cover. It is one if `rect` was given, else all.
+        #[schema(nullable = false)]
+        floors: Option<&'a [i32]>,
         /// The cost to the nearest goal; `null` if there is none.
         #[schema(value_type = Vec<Option<f64>>)]
         costs: &'a [f64],
-        /// The next cell, as y × width + x of the whole map; -1 at a goal, or if there is none.
+        /// The next cell, as (z × height + y) × width + x of the whole map; -1 at a goal, or if there is none.
         next: &'a [i32],
         #[schema(value_type = f64)]
         elapsed_us: Duration,
@@ -171,9 +174,11 @@ async fn flow_field(
             rect: asked.rect.map(Into::into),
         };
         let (field, elapsed_us) = timed(|| snapshot.map.flow_field(&request, call.interrupt))?;
-        let core::FlowField { rect, ref costs, ref next, .. } = field;
-        call.write(&FlowFieldAnswer {
+        let core::FlowField { rect, floors, ref costs, ref next } = field;
+        let floors = (snapshot.map.floors() > 1).then(|| Vec::from_iter(floors));
+        call.write(&snapshot.map, &FlowFieldAnswer {
             rect,
+            floors: floors.as_deref(),
             costs,
             next,
             elapsed_us,

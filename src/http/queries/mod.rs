@@ -20,7 +20,7 @@ pub(crate) use path::{route_json, status_name};
 use super::output::{Emit, JsonText, Output};
 use super::problem::Problem;
 use super::{App, Shared};
-use crate::core::{self, Interrupt};
+use crate::core::{self, Interrupt, Map};
 use crate::formats;
 use crate::service::Snapshot;
 
@@ -97,12 +97,12 @@ impl<'a> Call<'a> {
         }
     }
 
-    fn output(&self) -> Output {
-        Output::new(self.app.limits.max_answer)
+    fn output(&self, map: &Map) -> Output {
+        Output::new(self.app.limits.max_answer).about(map)
     }
 
-    fn write(&self, answer: &impl Emit) -> Attempt {
-        let mut out = self.output();
+    fn write(&self, map: &Map, answer: &impl Emit) -> Attempt {
+        let mut out = self.output(map);
         answer.emit(&mut out);
         Ok(out.finish()?)
     }

@@ -8,7 +8,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use super::fields::query;
 use super::options::{Plan, with_route_options};
 use super::{Attempt, Call, respond, timed};
-use crate::core::{self, Interrupt, Point, Route, RouteRequest, Status};
+use crate::core::{self, Interrupt, Map, Point, Route, RouteRequest, Status};
 use crate::formats::json::{WireAlgorithm, WirePoint};
 use crate::http::Shared;
 use crate::http::body::QueryBody;
@@ -48,6 +48,9 @@ answer! {
         /// The geometric length; `null` if there is no route.
         #[schema(value_type = Option<f64>, required)]
         length: OrNull<f64>,
+        /// On a map with links: the indices of the points that are reached by a link.
+        #[schema(nullable = false)]
+        link_steps: Option<&'a [usize]>,
         /// With `goals`: which of them the route goes to.
         #[schema(nullable = false)]
         goal_index: Option<usize>,
@@ -90,7 +93,7 @@ fn attempt(call: &Call) -> Attempt {
     let (mut request, snapshot) = call.open::<PathRequest>()?;
     let mut plan = Plan::new();
     request.fill(&mut plan)?;
-    let mut out = call.output();
+    let mut out = call.output(&snapshot.map);
     find(&plan, &snapshot, call.interrupt, &mut out)?;
     Ok(out.finish()?)
 }
@@ -109,8 +112,8 @@ pub(super) fn find(
 }
 
 /// The answer as the command line prints it. A map file has no version, so that is 0.
-pub(crate) fn route_json(route: &Route, request: &RouteRequest, elapsed: Duration) -> Vec<u8> {
-    let mut out = Output::new(usize::MAX);
+pub(crate) fn route_json(map: &Map, route: &Route, request: &RouteRequest, elapsed: Duration) -> Vec<u8> {
+    let mut out = Output::new(usize::MAX).about(map);
     PathAnswer::new(route, request, elapsed, 0).emit(&mut out);
     out.into_bytes()
 }
@@ -128,6 +131,7 @@ impl<'a> PathAnswer<'a> {
             path: (request.output != core::Output::None).then_some(&route.path),
             cost: OrNull(route.cost),
             length: OrNull(route.length),
+            link_steps: route.link_steps.as_deref(),
             goal_index: route.goal_index,
             step_costs: route.step_costs.as_deref(),
             truncated: route.truncated,

@@ -61,7 +61,7 @@ async fn line_of_sight(
             goal: asked.goal.0,
         };
         let (obstacle, elapsed_us) = timed(|| snapshot.map.line_of_sight(&request))?;
-        call.write(&SightAnswer {
+        call.write(&snapshot.map, &SightAnswer {
             visible: obstacle.is_none(),
             blocked_at: OrNull(obstacle),
             elapsed_us,
@@ -113,7 +113,7 @@ async fn field_of_view(
             radius: asked.radius,
         };
         let (view, elapsed_us) = timed(|| snapshot.map.field_of_view(&request, call.interrupt))?;
-        call.write(&FieldOfViewAnswer {
+        call.write(&snapshot.map, &FieldOfViewAnswer {
             cells: &view.cells,
             walls: &view.walls,
             elapsed_us,
@@ -171,7 +171,7 @@ async fn check_path(
             PathCheck::Valid { cost } => (Some(cost), None),
             PathCheck::Blocked { index } => (None, Some(index)),
         };
-        call.write(&PathCheckAnswer {
+        call.write(&snapshot.map, &PathCheckAnswer {
             valid: cost.is_some(),
             cost: OrNull(cost),
             blocked_index: OrNull(blocked_index),
