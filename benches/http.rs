@@ -125,7 +125,9 @@ fn compare(unit: &str, mut rates: Vec<(f64, f64)>) {
     rates.sort_by(|&a, &b| percent(a).total_cmp(&percent(b)));
     let [least, median, most] = [0, ROUNDS / 2, ROUNDS - 1].map(|round| percent(rates[round]));
     let (real, bare) = rates[ROUNDS / 2];
-    println!("  {real:.0} {unit}, bare {bare:.0}: {median:.0}% (rounds: {least:.0}% to {most:.0}%)");
+    println!(
+        "  {real:.0} {unit}, bare {bare:.0}: {median:.0}% (rounds: {least:.0}% to {most:.0}%)"
+    );
 }
 
 /// One client sends one batch at a time, as a game loop does.

@@ -39,6 +39,10 @@ impl Output {
         self.bytes.push(bracket);
     }
 
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        self.bytes.reserve(bytes);
+    }
+
     pub(super) fn len(&self) -> usize {
         self.bytes.len()
     }
@@ -200,7 +204,10 @@ impl Emit for f64 {
 /// In microseconds.
 impl Emit for Duration {
     fn emit(&self, out: &mut Output) {
-        (self.as_nanos() as u64 as f64 / 1000.0).emit(out);
+        let nanos = self.as_nanos() as u64;
+        let digit = |unit: u64| b'0' + (nanos / unit % 10) as u8;
+        (nanos / 1000).emit(out);
+        out.raw([b'.', digit(100), digit(10), digit(1)]);
     }
 }
 
@@ -241,7 +248,11 @@ impl Emit for Point {
             if out.is_over() {
                 return;
             }
-            let listed = if out.has_floors { emit_listed::<3>(run, out) } else { emit_listed::<2>(run, out) };
+            let listed = if out.has_floors {
+                emit_listed::<3>(run, out)
+            } else {
+                emit_listed::<2>(run, out)
+            };
             if listed.is_none() {
                 for point in run {
                     point.emit(out);
@@ -349,7 +360,8 @@ mod tests {
         let read = |json: String| serde_json::from_str::<Vec<Option<f64>>>(&json).unwrap();
         assert_eq!(read(text(&numbers[..])), read(serde_json::to_string(&numbers).unwrap()));
         assert_eq!(text(7.0), "7");
-        assert_eq!(text(Duration::from_nanos(1900)), "1.9");
+        assert_eq!(text(Duration::from_nanos(1905)), "1.905");
+        assert_eq!(text(Duration::from_nanos(42)), "0.042");
     }
 
     #[test]

@@ -77,7 +77,9 @@ impl Server {
 
     #[track_caller]
     pub fn await_index(&self) {
-        eventually("every index is built", || !self.get("/maps/m").text().contains(r#""building""#));
+        eventually("every index is built", || {
+            !self.get("/maps/m").text().contains(r#""building""#)
+        });
         assert_eq!(self.get("/maps/m").expect(200)["index"], "ready");
     }
 }

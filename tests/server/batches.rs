@@ -98,3 +98,33 @@ fn a_batch_and_its_answer_have_limits() {
         assert!(problem["detail"].to_string().contains(flag), "{problem}");
     }
 }
+
+#[test]
+fn nothing_of_one_query_reaches_the_next() {
+    let server = Server::holding(keep());
+    let kinds = [
+        json!({}),
+        json!({"start": [3, 2]}),
+        json!({"goal": [1, 0]}),
+        json!({"start": [0, 2], "goal": [9, 9]}),
+        json!({"start": [1, 1], "goal": [0, 0], "max_cost": 0.5}),
+    ];
+    let mut random = fastrand::Rng::with_seed(3);
+    let picks: Vec<usize> = (0..2000).map(|_| random.usize(..kinds.len())).collect();
+    let queries: Vec<_> = picks.iter().map(|&pick| &kinds[pick]).collect();
+    for defaults in
+        [json!({}), json!({"start": [0, 0], "goal": [3, 0]}), json!({"goals": [[3, 1], [0, 1]]})]
+    {
+        let alone = kinds.clone().map(|kind| {
+            let replaced = if kind["goal"].is_null() { json!({}) } else { json!({"goals": null}) };
+            server.query("/path", merged(&merged(&defaults, replaced), kind)).json()
+        });
+        let results = results(&server, merged(&defaults, json!({"queries": queries})));
+        for (result, &pick) in results.iter().zip(&picks) {
+            let result = result.get("error").unwrap_or(result);
+            for member in ["status", "cost", "goal_index", "detail"] {
+                assert_eq!(result[member], alone[pick][member], "{result}");
+            }
+        }
+    }
+}

@@ -245,7 +245,8 @@ fn a_one_way_step_is_not_taken_backwards() {
 
 #[test]
 fn a_teleport_behind_the_start_is_not_overlooked() {
-    let teleport = json!({"links": [{"from": [0, 0], "to": [9, 0], "cost": 1, "both_ways": false}]});
+    let teleport =
+        json!({"links": [{"from": [0, 0], "to": [9, 0], "cost": 1, "both_ways": false}]});
     let map = merged(&rows(&[".........."], "never"), teleport);
     let (there, back) = (json!({"link_steps": [3]}), json!({"link_steps": []}));
     check_except(&["jps"], map.clone(), route([2, 0], [8, 0]), merged(&found(4.0), there));

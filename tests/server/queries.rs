@@ -84,7 +84,8 @@ fn substance(mut answer: Value) -> Value {
     if let Some(result) = answer.pointer_mut("/results/0") {
         return substance(result.take());
     }
-    let incidental = ["elapsed_us", "map_version", "algorithm", "expanded", "path", "previous", "next"];
+    let incidental =
+        ["elapsed_us", "map_version", "algorithm", "expanded", "path", "previous", "next"];
     answer.as_object_mut().unwrap().retain(|name, _| !incidental.contains(&name.as_str()));
     if let Some(Value::Array(cells)) = answer.get_mut("cells") {
         cells.sort_by_key(Value::to_string);

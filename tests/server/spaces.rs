@@ -17,15 +17,32 @@ fn two_floors() -> Server {
 fn every_point_of_an_answer_names_its_floor() {
     let server = two_floors();
     let upstairs = json!({"start": [1, 0], "goal": [1, 0, 1]});
-    let route = json!({"path": [[1, 0, 0], [0, 0, 0], [0, 0, 1], [1, 0, 1]], "cost": 4, "link_steps": [2]});
+    let route =
+        json!({"path": [[1, 0, 0], [0, 0, 0], [0, 0, 1], [1, 0, 1]], "cost": 4, "link_steps": [2]});
     assert_has(&server.ask("/paths", json!({"queries": [upstairs]}))["results"][0], route.clone());
     for (path, request, expected) in [
         ("/path", upstairs, route.clone()),
         ("/path/check", json!({"path": route["path"]}), json!({"valid": true, "cost": 4})),
-        ("/line-of-sight", json!({"start": [0, 0], "goal": [2, 0]}), json!({"blocked_at": [2, 0, 0]})),
-        ("/matrix", json!({"sources": [[1, 0]], "targets": [[2, 0], [2, 0, 1]]}), json!({"costs": [[null, 5]]})),
-        ("/range", json!({"start": [0, 0], "max_cost": 2}), json!({"cells": [[0, 0, 0], [1, 0, 0], [0, 0, 1]]})),
-        ("/field-of-view", json!({"start": [1, 0], "radius": 1}), json!({"cells": [[0, 0, 0], [1, 0, 0]], "walls": [[2, 0, 0]]})),
+        (
+            "/line-of-sight",
+            json!({"start": [0, 0], "goal": [2, 0]}),
+            json!({"blocked_at": [2, 0, 0]}),
+        ),
+        (
+            "/matrix",
+            json!({"sources": [[1, 0]], "targets": [[2, 0], [2, 0, 1]]}),
+            json!({"costs": [[null, 5]]}),
+        ),
+        (
+            "/range",
+            json!({"start": [0, 0], "max_cost": 2}),
+            json!({"cells": [[0, 0, 0], [1, 0, 0], [0, 0, 1]]}),
+        ),
+        (
+            "/field-of-view",
+            json!({"start": [1, 0], "radius": 1}),
+            json!({"cells": [[0, 0, 0], [1, 0, 0]], "walls": [[2, 0, 0]]}),
+        ),
     ] {
         assert_has(&server.ask(path, request), expected);
     }
@@ -36,9 +53,15 @@ fn every_point_of_an_answer_names_its_floor() {
 fn a_flow_field_covers_every_floor_or_that_of_its_rect() {
     let server = two_floors();
     let whole = server.ask("/flow-field", json!({"goals": [[1, 0]]}));
-    assert_has(&whole, json!({"rect": [0, 0, 3, 1], "floors": [0, 1], "costs": [1, 0, null, 3, 4, 5], "next": [1, -1, -1, 0, 3, 4]}));
+    assert_has(
+        &whole,
+        json!({"rect": [0, 0, 3, 1], "floors": [0, 1], "costs": [1, 0, null, 3, 4, 5], "next": [1, -1, -1, 0, 3, 4]}),
+    );
     let cropped = server.ask("/flow-field", json!({"goals": [[1, 0]], "rect": [0, 0, 2, 1, 1]}));
-    assert_has(&cropped, json!({"rect": [0, 0, 2, 1, 1], "floors": [1], "costs": [3, 4], "next": [0, 3]}));
+    assert_has(
+        &cropped,
+        json!({"rect": [0, 0, 2, 1, 1], "floors": [1], "costs": [3, 4], "next": [0, 3]}),
+    );
 }
 
 #[test]
@@ -57,5 +80,10 @@ fn each_hex_layout_has_its_own_six_neighbours() {
         let route = server.ask("/path", json!({"start": [1, 1], "goal": slanting[0]}));
         assert_has(&route, json!({"cost": 1, "length": 1}));
     }
-    server.refuses("/path", json!({"start": [0, 0], "goal": [1, 1], "size": 2}), "unsupported", "/size");
+    server.refuses(
+        "/path",
+        json!({"start": [0, 0], "goal": [1, 1], "size": 2}),
+        "unsupported",
+        "/size",
+    );
 }

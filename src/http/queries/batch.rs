@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use axum::extract::State;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use utoipa::openapi::{Ref, RefOr, Schema};
@@ -18,11 +19,15 @@ use super::path::{self, PathAnswer};
 use super::{Attempt, Call, respond};
 use crate::core::{Interrupt, Route, Status};
 use crate::formats;
+use crate::formats::json::{Object, WirePoint};
 use crate::http::Shared;
 use crate::http::body::QueryBody;
 use crate::http::output::{self, Emit, JsonText, Output, answer};
 use crate::http::problem::{Code, Problem};
 use crate::service::Snapshot;
+
+/// A result with no path, or a short one.
+const USUAL_RESULT_BYTES: usize = 192;
 
 pub(super) fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new().routes(routes!(find_paths))
@@ -46,6 +51,14 @@ with_route_options!(with_agent! {
     /// One route of a batch. Each field that is given replaces the batch's default.
     struct BatchQuery {}
 });
+
+/// The usual query. It is quicker to read than a [`BatchQuery`], and needs no copy of the defaults.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Ends {
+    start: Option<WirePoint>,
+    goal: Option<WirePoint>,
+}
 
 answer! {
     /// The routes of a batch.
@@ -121,23 +134,27 @@ fn attempt(call: &Call) -> Attempt {
     let began = Instant::now();
     let written = AtomicUsize::new(0);
     let runs = call.app.crew.map_runs(&request.queries, |first, queries| {
-        let mut out = call.output(&snapshot.map);
+        let (mut out, mut reused) = (call.output(&snapshot.map), None);
+        out.reserve(queries.len() * USUAL_RESULT_BYTES);
         for (query, index) in queries.iter().zip(first..) {
             if written.load(Ordering::Relaxed) + out.len() > limits.max_answer {
                 return Err(output::too_large(limits.max_answer));
             }
-            batch.answer(query, index, &mut out);
+            batch.answer(query, index, &mut reused, &mut out);
             out.raw(",");
         }
         written.fetch_add(out.len(), Ordering::Relaxed);
         out.finish()
     });
     let results = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
-    call.write(&snapshot.map, &BatchAnswer {
-        results: &results,
-        elapsed_us: began.elapsed(),
-        map_version: snapshot.version,
-    })
+    call.write(
+        &snapshot.map,
+        &BatchAnswer {
+            results: &results,
+            elapsed_us: began.elapsed(),
+            map_version: snapshot.version,
+        },
+    )
 }
 
 /// What the queries of a batch share.
@@ -151,21 +168,32 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    fn answer(&self, query: &RawValue, index: usize, out: &mut Output) {
-        if let Err(problem) = self.find(query, out) {
+    /// `reused` keeps a copy of the defaults from one query to the next.
+    fn answer(&self, query: &RawValue, index: usize, reused: &mut Option<Plan>, out: &mut Output) {
+        if let Err(problem) = self.find(query, reused, out) {
             out.raw(r#"{"status":"error","error":"#);
             self.locate(problem, query, index).emit(out);
             out.raw("}");
         }
     }
 
-    fn find(&self, query: &RawValue, out: &mut Output) -> Result<(), Problem> {
+    fn find(
+        &self,
+        query: &RawValue,
+        reused: &mut Option<Plan>,
+        out: &mut Output,
+    ) -> Result<(), Problem> {
         // Even copying the defaults takes time, if they hold long lists.
         if self.interrupt.is_due() {
             let request = &self.defaults.route;
             let route = Route::none(Status::OutOfBudget, request.algorithm, request);
             PathAnswer::new(&route, request, Duration::ZERO, self.snapshot.version).emit(out);
             return Ok(());
+        }
+        if let Ok(Object(Ends { start, goal })) = serde_json::from_str(query.get()) {
+            let plan = reused.get_or_insert_with(|| self.defaults.clone());
+            plan.move_ends(start.map(Into::into), goal.map(Into::into), &self.defaults);
+            return path::find(plan, self.snapshot, &self.interrupt, out);
         }
         let mut plan = self.defaults.clone();
         formats::json::parse::<BatchQuery>(query.get().as_bytes())?.fill(&mut plan)?;

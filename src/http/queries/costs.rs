@@ -59,7 +59,10 @@ async fn cost_matrix(
         };
         let (matrix, elapsed_us) = timed(|| snapshot.map.matrix(&request, call.interrupt))?;
         let rows = Vec::from_iter(matrix.iter().map(Vec::as_slice));
-        call.write(&snapshot.map, &MatrixAnswer { costs: &rows, elapsed_us, map_version: snapshot.version })
+        call.write(
+            &snapshot.map,
+            &MatrixAnswer { costs: &rows, elapsed_us, map_version: snapshot.version },
+        )
     };
     respond(app, body, attempt).await
 }
@@ -110,13 +113,10 @@ async fn movement_range(
         };
         let (range, elapsed_us) = timed(|| snapshot.map.range(&request, call.interrupt))?;
         let core::Range { cells, costs, previous } = &range;
-        call.write(&snapshot.map, &RangeAnswer {
-            cells,
-            costs,
-            previous,
-            elapsed_us,
-            map_version: snapshot.version,
-        })
+        call.write(
+            &snapshot.map,
+            &RangeAnswer { cells, costs, previous, elapsed_us, map_version: snapshot.version },
+        )
     };
     respond(app, body, attempt).await
 }
@@ -176,14 +176,17 @@ async fn flow_field(
         let (field, elapsed_us) = timed(|| snapshot.map.flow_field(&request, call.interrupt))?;
         let core::FlowField { rect, floors, ref costs, ref next } = field;
         let floors = (snapshot.map.floors() > 1).then(|| Vec::from_iter(floors));
-        call.write(&snapshot.map, &FlowFieldAnswer {
-            rect,
-            floors: floors.as_deref(),
-            costs,
-            next,
-            elapsed_us,
-            map_version: snapshot.version,
-        })
+        call.write(
+            &snapshot.map,
+            &FlowFieldAnswer {
+                rect,
+                floors: floors.as_deref(),
+                costs,
+                next,
+                elapsed_us,
+                map_version: snapshot.version,
+            },
+        )
     };
     respond(app, body, attempt).await
 }

@@ -138,6 +138,14 @@ impl Plan {
         Ok(())
     }
 
+    /// Takes these ends, and for one that is not given, that of `defaults`.
+    pub(super) fn move_ends(&mut self, start: Option<Point>, goal: Option<Point>, defaults: &Self) {
+        self.route.start = start.unwrap_or(defaults.route.start);
+        self.route.goal = goal.map_or_else(|| defaults.route.goal.clone(), Goal::One);
+        self.has_start = start.is_some() || defaults.has_start;
+        self.has_goal = goal.is_some() || defaults.has_goal;
+    }
+
     pub(super) fn set_timeout(&mut self, milliseconds: Option<f64>) -> Result<(), Problem> {
         self.timeout = match milliseconds {
             Some(..0.0) => return Err(invalid("/timeout_ms", "timeout_ms must be 0 or more")),

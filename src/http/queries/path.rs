@@ -112,7 +112,12 @@ pub(super) fn find(
 }
 
 /// The answer as the command line prints it. A map file has no version, so that is 0.
-pub(crate) fn route_json(map: &Map, route: &Route, request: &RouteRequest, elapsed: Duration) -> Vec<u8> {
+pub(crate) fn route_json(
+    map: &Map,
+    route: &Route,
+    request: &RouteRequest,
+    elapsed: Duration,
+) -> Vec<u8> {
     let mut out = Output::new(usize::MAX).about(map);
     PathAnswer::new(route, request, elapsed, 0).emit(&mut out);
     out.into_bytes()

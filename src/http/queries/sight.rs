@@ -61,12 +61,15 @@ async fn line_of_sight(
             goal: asked.goal.0,
         };
         let (obstacle, elapsed_us) = timed(|| snapshot.map.line_of_sight(&request))?;
-        call.write(&snapshot.map, &SightAnswer {
-            visible: obstacle.is_none(),
-            blocked_at: OrNull(obstacle),
-            elapsed_us,
-            map_version: snapshot.version,
-        })
+        call.write(
+            &snapshot.map,
+            &SightAnswer {
+                visible: obstacle.is_none(),
+                blocked_at: OrNull(obstacle),
+                elapsed_us,
+                map_version: snapshot.version,
+            },
+        )
     };
     respond(app, body, attempt).await
 }
@@ -113,12 +116,15 @@ async fn field_of_view(
             radius: asked.radius,
         };
         let (view, elapsed_us) = timed(|| snapshot.map.field_of_view(&request, call.interrupt))?;
-        call.write(&snapshot.map, &FieldOfViewAnswer {
-            cells: &view.cells,
-            walls: &view.walls,
-            elapsed_us,
-            map_version: snapshot.version,
-        })
+        call.write(
+            &snapshot.map,
+            &FieldOfViewAnswer {
+                cells: &view.cells,
+                walls: &view.walls,
+                elapsed_us,
+                map_version: snapshot.version,
+            },
+        )
     };
     respond(app, body, attempt).await
 }
@@ -171,13 +177,16 @@ async fn check_path(
             PathCheck::Valid { cost } => (Some(cost), None),
             PathCheck::Blocked { index } => (None, Some(index)),
         };
-        call.write(&snapshot.map, &PathCheckAnswer {
-            valid: cost.is_some(),
-            cost: OrNull(cost),
-            blocked_index: OrNull(blocked_index),
-            elapsed_us,
-            map_version: snapshot.version,
-        })
+        call.write(
+            &snapshot.map,
+            &PathCheckAnswer {
+                valid: cost.is_some(),
+                cost: OrNull(cost),
+                blocked_index: OrNull(blocked_index),
+                elapsed_us,
+                map_version: snapshot.version,
+            },
+        )
     };
     respond(app, body, attempt).await
 }
