@@ -62,7 +62,8 @@ fn assert_fits(document: &Value, schema: &Value, value: &Value) {
 
 #[test]
 fn the_committed_document_is_current() {
-    let committed = include_str!("../../openapi.yaml").replace("\r\n", "\n");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi.yaml");
+    let committed = std::fs::read_to_string(file).unwrap().replace("\r\n", "\n");
     let served = Server::start().get("/openapi.yaml").text();
     assert!(served == committed, "run `cargo run -q -- openapi > openapi.yaml`");
 }
