@@ -106,7 +106,7 @@ pub fn doors() {
         let mut turn = 0;
         let toggle = || {
             turn += 1;
-            let edit = |index: usize| json!({"at": doors[index], "tile": if (index + turn) % 2 == 0 { '@' } else { '.' }});
+            let edit = |index: usize| json!({"at": doors[index], "tile": if (index + turn).is_multiple_of(2) { '@' } else { '.' }});
             json!({"edits": Vec::from_iter((0..DOORS).map(edit))})
         };
         let search_us = |algorithm| -> f64 {

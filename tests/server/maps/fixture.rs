@@ -34,7 +34,8 @@ fn tiles() -> Value {
 
 /// More kinds of cell than the palette holds, and then some of them again.
 fn slopes() -> Value {
-    let cost = |index: u32| (index % 97 != 0).then(|| 1.0 + f64::from(index % 4300) / 8.0);
+    let cost =
+        |index: u32| (!index.is_multiple_of(97)).then(|| 1.0 + f64::from(index % 4300) / 8.0);
     json!({"costs": Vec::from_iter((0..30).map(|y| Vec::from_iter((0..150).map(|x| cost(y * 150 + x)))))})
 }
 
