@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::core::{Cell, Cells, Edge, Link, PassageChanges, Point, Tile};
+use crate::core::{Cell, Cells, Edge, Link, PassageChanges, Point, Tile, Topology};
 
 fn rows(cells: &Cells) -> Vec<Vec<Cell>> {
     let row = |y| {
@@ -43,10 +43,11 @@ fn random_map(rng: &mut Rng) -> Map {
         terrain: Terrain { default: Some(None), ..terrain.clone() },
         ..Profile::default()
     };
+    let topology = rng.choice(space::TOPOLOGIES).unwrap();
     let tank = Profile {
         diagonal: Some(Diagonal::Never),
         diagonal_cost: Some(2.0),
-        size: Some(3),
+        size: Some(if topology == Topology::Square { 3 } else { 1 }),
         ..boat.clone()
     };
     let profiles = [("boat".to_owned(), boat), ("tank".to_owned(), tank)]
@@ -54,7 +55,7 @@ fn random_map(rng: &mut Rng) -> Map {
         .take(rng.usize(..3))
         .collect();
     Map::new(MapParts {
-        space: Space { topology: rng.choice(space::TOPOLOGIES).unwrap(), ..Space::default() },
+        space: Space { topology, ..Space::default() },
         cells: cells.unwrap(),
         form: rng.choice(FORMS).unwrap(),
         terrain,
