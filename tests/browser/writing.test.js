@@ -59,10 +59,13 @@ test("a link that names a live map as its draft cannot make the page write to it
   assert.deepEqual(await user.server.rows("live"), YARD.rows);
 });
 
-test("a draft survives a reload, and once it has expired the stored map is shown", async (t) => {
+test("a draft is kept alive after a reload, and once it has expired the stored map is shown", async (t) => {
   const { user, draft } = await paintedYard(t);
+  const expiry = async () => (await user.server.call("GET", `/maps/${draft}`)).expires_at;
+  const before = await expiry();
   await user.page.reload();
   await user.seesFact("Cost", "14");
+  await eventually(async () => assert.ok((await expiry()) > before));
   await user.server.call("DELETE", `/maps/${draft}`);
   await user.sees("#notice-title", "The draft has expired");
   await user.seesFact("Cost", "12");

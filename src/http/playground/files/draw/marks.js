@@ -5,6 +5,9 @@
 import { floorOf } from "../map/board.js";
 import { arrowhead, between, disc, polyline } from "./painter.js";
 
+/** With more than this in view, they would be slow to draw and too small to make out. */
+const MAX_BARRIERS = 50_000;
+
 /** @param {import("./camera.js").Camera} camera */
 export const endRadius = (camera) => camera.pixels(0.62, 8, 17);
 
@@ -18,16 +21,21 @@ export function drawRoute(painter, path, { linkSteps = [], waypoints = false, si
   const [here, elsewhere, jumps, turns] = [new Path2D(), new Path2D(), new Path2D(), new Path2D()];
   const width = painter.camera.pixels(0.26, 2.5, 6);
   const byLink = new Set(linkSteps);
-  const places = path.map((point) => middleOf(painter, point, size));
+  const { centre } = painter.board.layout;
+  const shapeOf = (/** @type {number} */ step) => {
+    const [from, to] = [path[step - 1], path[step]];
+    const [[x0, y0], [x1, y1]] = [centre(from[0], from[1]), centre(to[0], to[1])];
+    // A range or a flow field does not say which steps are links, but no other step is this long.
+    const isLeap = !waypoints && Math.hypot(x1 - x0, y1 - y0) > 1.5;
+    if (!byLink.has(step) && !isLeap && floorOf(from) === floorOf(to)) return painter.isOnFloor(to) ? here : elsewhere;
+    return painter.isOnFloor(from) || painter.isOnFloor(to) ? jumps : elsewhere;
+  };
   let last;
   for (let step = 1; step < path.length; step++) {
-    let shape = painter.isOnFloor(path[step]) ? here : elsewhere;
-    if (byLink.has(step) || floorOf(path[step]) !== floorOf(path[step - 1])) {
-      shape = painter.isOnFloor(path[step - 1]) || shape === here ? jumps : elsewhere;
-    }
-    if (shape !== last) shape.moveTo(...places[step - 1]);
-    shape.lineTo(...places[step]);
-    if (waypoints && shape === here) disc(places[step], width * 1.1, turns);
+    const [shape, place] = [shapeOf(step), middleOf(painter, path[step], size)];
+    if (shape !== last) shape.moveTo(...middleOf(painter, path[step - 1], size));
+    shape.lineTo(...place);
+    if (waypoints && shape === here) disc(place, width * 1.1, turns);
     last = shape;
   }
   const colour = painter.colours.route;
@@ -83,8 +91,9 @@ export function drawBarriers(painter) {
   const [walls, ledges] = [new Path2D(), new Path2D()];
   const half = painter.board.layout.side / 2;
   const isInView = inView(painter);
-  for (const barrier of painter.board.barriers) {
-    if (!isInView(barrier.from)) continue;
+  const barriers = painter.board.barriers.filter(({ from }) => isInView(from));
+  if (barriers.length > MAX_BARRIERS) return;
+  for (const barrier of barriers) {
     const [from, to] = [painter.at(barrier.from), painter.at(barrier.to)];
     const [x, y] = between(from, to, 0.5);
     const [dx, dy] = [(from[1] - to[1]) * half, (to[0] - from[0]) * half];

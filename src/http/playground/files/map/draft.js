@@ -19,7 +19,7 @@ const MAX_UNDO = 100;
 
 export class Draft {
   /**
-   * The fork that this page made. One that the address names is never written, but forked again:
+   * The fork that this page made. One that the address names is never painted on, but forked again:
    * a link could name any map.
    */
   #fork = "";
@@ -122,9 +122,12 @@ export class Draft {
     this.#events.onWritten(await send("PATCH", mapPath(this.#fork), { json: { edits } }));
   }
 
-  /** Renews the fork's time to live, when that is due. */
+  /** Renews the time to live of the draft on the screen, when that is due. */
   async keepAlive() {
-    if (this.#fork && !this.#sending && Date.now() - this.#writtenAt > RENEW_AFTER_MS) await this.#patch([]);
+    if (this.#sending || Date.now() - this.#writtenAt < RENEW_AFTER_MS) return;
+    if (this.#fork) return this.#patch([]);
+    this.#writtenAt = Date.now();
+    if (this.#source.startsWith(DRAFT_PREFIX)) await send("PATCH", mapPath(this.#source), { json: {} });
   }
 
   /**

@@ -1,7 +1,6 @@
 // What the pointer, the keyboard and the zoom buttons can do on the map.
 
 /** @import { Point, Position } from "../types.js" */
-/** @import { Board } from "../map/board.js" */
 import { change, settings } from "../settings.js";
 import { VIEWS } from "../views/runner.js";
 import { workspace } from "../workspace.js";
@@ -44,17 +43,17 @@ export function placeEnd(point, isOther) {
 
 /**
  * Paints from one cell to another by straight steps, so that a quick stroke leaves no gap to slip through.
- * @param {Board} board
  * @param {Point} from
  * @param {Point} to Either may be off the map.
  */
-export function paintLine(board, from, to) {
+export function paintLine(from, to) {
+  const { board, draft } = workspace;
   const { paint, size } = brush();
-  if (!paint) return;
+  if (!board || !draft || !paint) return;
   const cell = [...from];
   const [across, down] = [Math.abs(to[0] - from[0]), Math.abs(to[1] - from[1])];
   for (let step = 0; step <= across + down; step++) {
-    if (board.contains(cell)) workspace.draft?.paint(board, { rect: board.squareAround(cell, size), ...paint });
+    if (board.contains(cell)) draft.paint(board, { rect: board.squareAround(cell, size), ...paint });
     const [leftAcross, leftDown] = [Math.abs(to[0] - cell[0]), Math.abs(to[1] - cell[1])];
     const axis = leftAcross > 0 && leftAcross * down >= leftDown * across ? 0 : 1;
     cell[axis] += Math.sign(to[axis] - cell[axis]);

@@ -20,6 +20,7 @@ const controls = [...document.querySelectorAll(":is(main, aside) [name]")].filte
   (control) => control instanceof HTMLInputElement || control instanceof HTMLSelectElement,
 );
 
+const floors = byId("floors");
 const compared = Object.keys(ALGORITHMS).map((value) => make("input", { type: "checkbox", value }));
 
 export function startControls() {
@@ -59,12 +60,28 @@ export function fitControlsTo(board) {
   const profiles = [...board.profiles.keys()].map((name) => new Option(name));
   select("profile").replaceChildren(new Option("Default", ""), ...profiles);
   select("profile").disabled = profiles.length === 0;
-  select("floor").replaceChildren(...Array.from({ length: board.floors }, (_, z) => new Option(String(z))));
-  byId("floors").hidden = board.floors === 1;
+  offerFloors(board.floors);
   for (const [name, { step, usual, most }] of Object.entries({ budget: budgets(board), radius: radii(board) })) {
     Object.assign(field(name), { min: step, step, max: most, defaultValue: usual });
   }
   showSettings();
+}
+
+/** @param {number} count */
+function offerFloors(count) {
+  floors.hidden = count === 1;
+  // The switch keeps the focus while it is used.
+  if (floors.childElementCount === count) return;
+  const choices = Array.from({ length: count }, (_, floor) => {
+    const radio = make("input", {
+      type: "radio",
+      name: "floor",
+      ariaLabel: `Floor ${floor}`,
+      onchange: () => change({ floor }),
+    });
+    return make("label", {}, radio, String(floor));
+  });
+  floors.replaceChildren(...choices);
 }
 
 export function showSettings() {
@@ -78,6 +95,7 @@ export function showSettings() {
       control.ariaInvalid = "false";
     }
   }
+  floors.querySelectorAll("input").forEach((radio, floor) => (radio.checked = floor === settings.floor));
   for (const box of compared) box.checked = settings.compare.includes(box.value);
   field("size").placeholder = String(workspace.board?.profiles.get(settings.profile)?.size ?? 1);
 

@@ -69,7 +69,7 @@ function act(board, key, point, isShifted) {
   else if (!brush().paint) placeEnd(point, isShifted);
   else {
     workspace.draft?.beginStroke();
-    paintLine(board, point, point);
+    paintLine(point, point);
   }
   return true;
 }

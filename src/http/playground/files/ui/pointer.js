@@ -92,7 +92,7 @@ function gestureFor(board, event) {
   }
   if (brush().paint) {
     /** @type {Gesture["move"]} */
-    const move = (from, to) => paintLine(board, cellAt(board, from), cellAt(board, to));
+    const move = (from, to) => paintLine(cellAt(board, from), cellAt(board, to));
     workspace.draft?.beginStroke();
     // A finger may be the first of two that pinch, so it paints only once it moves or lifts.
     if (event.pointerType !== "touch") move(origin, origin);

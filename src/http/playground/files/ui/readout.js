@@ -22,7 +22,7 @@ const MAX_LINKS = 3;
  * @param {{ point: Point, pane: Pane, isSpoken: boolean } | null} cursor
  */
 export function showReadout(board, cursor) {
-  const text = board && cursor && board.contains(cursor.point) ? describe(board, cursor.point, cursor.pane) : "";
+  const text = board && cursor ? describe(board, cursor.point, cursor.pane) : "";
   const readout = byId("readout");
   readout.classList.toggle("hint", !text);
   setText(readout, text || (HINTS[settings.view] ?? "Drag S and G, scroll to zoom"));

@@ -109,6 +109,8 @@ class Stage {
 
   #draw() {
     const { board } = workspace;
+    // The floor or the map may have changed under the cursor.
+    if (board && this.cursor) this.cursor.point = board.clamp([...this.cursor.point.slice(0, 2), settings.floor]);
     showReadout(board, this.cursor);
     if (!board) return;
     const frame = {

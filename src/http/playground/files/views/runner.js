@@ -68,7 +68,7 @@ export class Runner {
       try {
         await this.#askOnce(this.#queries.signal, this.#longTraces.signal);
       } catch (error) {
-        if (!this.#isOutdated) report(error, "The query failed");
+        if (!this.#isOutdated) report(error, "The answer cannot be shown in full");
       }
     }
     this.isRunning = false;
