@@ -32,30 +32,24 @@ export function drawRoute(painter, path, { linkSteps = [], waypoints = false, si
   };
   let last;
   for (let step = 1; step < path.length; step++) {
-    const [shape, place] = [shapeOf(step), middleOf(painter, path[step], size)];
-    if (shape !== last) shape.moveTo(...middleOf(painter, path[step - 1], size));
+    const [shape, place] = [shapeOf(step), painter.at(path[step])];
+    if (shape !== last) shape.moveTo(...painter.at(path[step - 1]));
     shape.lineTo(...place);
     if (waypoints && shape === here) disc(place, width * 1.1, turns);
     last = shape;
   }
   const colour = painter.colours.route;
+  if (size > 1) {
+    // The route is that of the agent's top-left cell, and the band shows the room that its body takes.
+    const shift = ((size - 1) / 2) * painter.scale;
+    const band = new Path2D();
+    band.addPath(here, { e: shift, f: shift });
+    painter.stroke(band, { colour, width: size * painter.scale, opacity: 0.14 });
+  }
   painter.stroke(elsewhere, { colour, width: width * 0.6, opacity: 0.45, dash: [width, width * 1.5] });
   painter.stroke(jumps, { colour, width, dash: [0, width * 2], halo: true });
   painter.stroke(here, { colour, width, halo: true });
   painter.fill(turns, colour);
-}
-
-/**
- * The middle of an agent whose top-left cell is `point`, on the screen.
- * @param {Painter} painter
- * @param {Point} point
- * @param {number} size
- * @returns {Position}
- */
-function middleOf(painter, point, size) {
-  const [x, y] = painter.at(point);
-  const shift = ((size - 1) / 2) * painter.scale;
-  return [x + shift, y + shift];
 }
 
 /**
@@ -67,7 +61,7 @@ function middleOf(painter, point, size) {
  */
 export function drawEnd(painter, end, point, size) {
   const { context, colours } = painter;
-  const [x, y] = middleOf(painter, point, size);
+  const [x, y] = painter.at(point);
   const radius = endRadius(painter.camera);
   const shape = new Path2D();
   shape.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, end === "start" ? radius : radius * 0.3);

@@ -9,8 +9,10 @@ import { floorOf } from "../map/board.js";
 
 import { css } from "./colours.js";
 
-/** Pixels a cell from which cells are outlined, and hexagons drawn as such. */
+/** Pixels a cell from which cells are outlined. */
 const DETAIL_SCALE = 7;
+/** Hexagons are drawn one by one, which keeps up with the screen for this many. */
+const MAX_HEXAGONS = 4000;
 
 /** @typedef {{ colour: string, width: number, dash?: number[], opacity?: number, halo?: boolean }} Pen */
 
@@ -60,6 +62,11 @@ export class Painter {
     };
   }
 
+  #countInView() {
+    const { left, top, right, bottom } = this.visible();
+    return (right - left) * (bottom - top);
+  }
+
   /**
    * @param {(x: number, y: number) => void} visit
    * @param {Rect} [rect]
@@ -73,7 +80,7 @@ export class Painter {
   layer(layer) {
     const rect = [layer.left, layer.top, layer.width, layer.height];
     const { isHex, pitch } = this.board.layout;
-    if (isHex && this.scale >= DETAIL_SCALE) return this.#hexagons(layer, rect);
+    if (isHex && this.#countInView() <= MAX_HEXAGONS) return this.#hexagons(layer, rect);
 
     const { left, top, right, bottom } = this.visible(rect);
     if (right <= left || bottom <= top) return;
@@ -126,7 +133,8 @@ export class Painter {
     const { isHex, extent } = this.board.layout;
     const shape = new Path2D();
     if (isHex) {
-      if (this.scale >= 2 * DETAIL_SCALE) this.eachVisible((x, y) => this.outline([x, y], shape));
+      const hasRoom = this.scale >= 2 * DETAIL_SCALE && this.#countInView() <= MAX_HEXAGONS / 2;
+      if (hasRoom) this.eachVisible((x, y) => this.outline([x, y], shape));
     } else {
       const { left, top, right, bottom } = this.visible();
       const [x0, y0] = this.camera.toScreen([left, top]);

@@ -6,7 +6,6 @@ import { endRadius } from "../draw/marks.js";
 import { between } from "../draw/painter.js";
 import { floorOf } from "../map/board.js";
 import { change, settings } from "../settings.js";
-import { agentSize } from "../views/query.js";
 import { VIEWS } from "../views/runner.js";
 import { workspace } from "../workspace.js";
 import { moveCamera, paintLine, paneOf, placeEnd, zoom } from "./actions.js";
@@ -61,12 +60,11 @@ function cellAt(board, position) {
  */
 function endAt(board, position) {
   const camera = stage.camera(board);
-  const shift = ((agentSize(board) - 1) / 2) * camera.scale;
   const near = VIEWS[settings.view].ends.flatMap((end) => {
     const point = settings[end];
     if (!point) return [];
     const centre = camera.toScreen(board.layout.centre(point[0], point[1]));
-    const away = distance([centre[0] + shift, centre[1] + shift], position);
+    const away = distance(centre, position);
     // With a brush in hand, an end that is on another floor must not be in the way.
     const isLoose = floorOf(point) === settings.floor || !brush().paint;
     return isLoose && away <= endRadius(camera) + SLACK ? [{ end, centre, away }] : [];

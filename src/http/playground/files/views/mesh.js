@@ -21,10 +21,9 @@ let kept = { key: "", polygons: /** @type {Polygon[]} */ ([]) };
 /**
  * @param {Context} context
  * @param {Call} call The route's, which says who is moving.
- * @param {number} size
  * @returns {Promise<Scene>}
  */
-export async function meshScene({ map, version, signal }, { body }, size) {
+export async function meshScene({ map, version, signal }, { body }) {
   const query = new URLSearchParams({ min_version: String(version) });
   if (body.profile) query.set("profile", String(body.profile));
   for (const field of ["terrain", "size"]) if (body[field]) query.set(field, JSON.stringify(body[field]));
@@ -38,7 +37,7 @@ export async function meshScene({ map, version, signal }, { body }, size) {
   }
   const { polygons } = kept;
   return {
-    under: (painter) => drawMesh(painter, polygons, (size - 1) / 2),
+    under: (painter) => drawMesh(painter, polygons),
     describe(point) {
       const place = polygons.findIndex((polygon) => holds(polygon, point));
       return place < 0 ? "" : `polygon ${count(place + 1)} of ${count(polygons.length)}`;
@@ -70,17 +69,16 @@ function holds({ corners, left, top, right, bottom }, [x, y]) {
 /**
  * @param {Painter} painter
  * @param {Polygon[]} polygons
- * @param {number} shift From a large agent's top-left cell to its middle, where its route is drawn.
  */
-function drawMesh(painter, polygons, shift) {
+function drawMesh(painter, polygons) {
   const view = painter.visible();
   const isInView = (/** @type {Polygon} */ { left, top, right, bottom }) =>
-    right + shift >= view.left && left <= view.right && bottom + shift >= view.top && top <= view.bottom;
+    right >= view.left && left <= view.right && bottom >= view.top && top <= view.bottom;
   if (polygons.filter(isInView).length > MAX_DRAWN) return;
   const shapes = TINTS.map(() => new Path2D());
   polygons.forEach((polygon, place) => {
     if (!isInView(polygon)) return;
-    const ring = polygon.corners.map(([x, y]) => painter.at([x + shift, y + shift]));
+    const ring = polygon.corners.map((corner) => painter.at(corner));
     polyline([...ring, ring[0]], shapes[place % TINTS.length]);
   });
   const colour = painter.colours.mesh;

@@ -78,7 +78,7 @@ async function run(context, algorithm, call, wantsTrace) {
       ["Algorithm", titleOf(route.algorithm) + (route.optimal && route.status === "found" ? ", optimal" : "")],
     ],
     scene: {
-      ...(algorithm === "navmesh" && (await meshScene(context, call, size))),
+      ...(algorithm === "navmesh" && (await meshScene(context, call))),
       over(painter) {
         if (painter.played < (outcome.traced ?? 0)) return;
         drawRoute(painter, route.path, { linkSteps: route.link_steps, waypoints, size });
