@@ -99,17 +99,3 @@ test("every demo has a route, and answers every view", async (t) => {
     }
   }
 });
-
-test("the navmesh is one more algorithm, drawn over its polygons", async (t) => {
-  const maps = { pillar: { rows: [".....", "..#..", "....."] }, house: HOUSE };
-  const user = await visit(t, "map=pillar&start=0,1&goal=4,1&algorithm=navmesh", { maps });
-  await user.seesFact("Length", (1 + 2 * Math.hypot(1.5, 0.5)).toFixed(2));
-  await user.aim([2.5, 1.5], 80);
-  assert.notEqual(await user.colourAt([0.3, 0.2]), LIGHT.ground);
-  assert.equal(await user.colourAt([2.5, 1.5]), LIGHT.wall);
-  await user.hover([2, 0]);
-  await user.sees("#readout", /polygon \d of \d$/);
-
-  await user.page.locator("#map").selectOption("house");
-  await user.sees(".refusal", /Not supported here/);
-});

@@ -36,7 +36,7 @@ export function report(error, title) {
 export function explain(error) {
   if (!(error instanceof Problem)) return String(error);
   // A detail may start with a name or a tile, whose letter case matters.
-  const detail = /^(the|there|this|an?|no|tile)  /.test(error.message) ? capitalised(error.message) : error.message;
+  const detail = /^(the|there|this|an?|no|tile) /.test(error.message) ? capitalised(error.message) : error.message;
   return error.place && !detail.includes(error.place) ? `${detail} (at ${error.place})` : detail;
 }
 

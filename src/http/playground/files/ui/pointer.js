@@ -66,10 +66,11 @@ function endAt(board, position) {
     const centre = camera.toScreen(board.layout.centre(point[0], point[1]));
     const away = distance(centre, position);
     // With a brush in hand, an end that is on another floor must not be in the way.
-    const isLoose = floorOf(point) === settings.floor || !brush().paint;
-    return isLoose && away <= endRadius(camera) + SLACK ? [{ end, centre, away }] : [];
+    const isHere = floorOf(point) === settings.floor;
+    const isLoose = isHere || !brush().paint;
+    return isLoose && away <= endRadius(camera) + SLACK ? [{ end, centre, away, isHere }] : [];
   });
-  return near.sort((a, b) => a.away - b.away).at(0);
+  return near.sort((a, b) => Number(b.isHere) - Number(a.isHere) || a.away - b.away).at(0);
 }
 
 /**
