@@ -24,12 +24,14 @@ let kept = { key: "", polygons: /** @type {Polygon[]} */ ([]) };
  * @returns {Promise<Scene>}
  */
 export async function meshScene({ map, version, signal }, { body }) {
-  const query = new URLSearchParams({ min_version: String(version) });
+  const query = new URLSearchParams();
   if (body.profile) query.set("profile", String(body.profile));
-  for (const field of ["terrain", "size"]) if (body[field]) query.set(field, JSON.stringify(body[field]));
-  const key = `${mapPath(map)}/navmesh?${query}`;
+  for (const field of ["terrain", "size", "min_version"])
+    if (body[field]) query.set(field, JSON.stringify(body[field]));
+  const path = `${mapPath(map)}/navmesh?${query}`;
+  const key = `${version} ${path}`;
   try {
-    if (kept.key !== key) kept = { key, polygons: (await send("GET", key, { signal })).polygons.map(bounded) };
+    if (kept.key !== key) kept = { key, polygons: (await send("GET", path, { signal })).polygons.map(bounded) };
   } catch (error) {
     // A mesh may be too large to send, and the route is good all the same.
     if (error instanceof Problem) return { describe: () => `no mesh to show: ${error.message}` };
