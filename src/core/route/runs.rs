@@ -4,7 +4,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::core::Point;
+use crate::core::{Direction, Point};
 use crate::core::grid::Grid;
 use crate::core::ground::Ground;
 
@@ -47,8 +47,21 @@ pub(super) fn measure(turns: &[Point], ground: &Ground) -> (f64, f64) {
 /// Whether a route that was found on `planned_on` is legal on `ground`, and costs the same there.
 pub(super) fn hold(turns: &[Point], planned_on: &Grid, ground: &Ground) -> bool {
     let same_costs = ground.even_cost().is_some() && ground.even_cost() == planned_on.even_cost();
+    if same_costs && ground.grid.has_square_moves() {
+        return turns.array_windows().all(|&[from, to]| is_legal_run(ground.grid, from, to));
+    }
     steps(turns).all(|(from, to)| {
         ground.allows_step(from, to) && (same_costs || ground.cost(to) == planned_on.cost(to))
+    })
+}
+
+fn is_legal_run(grid: &Grid, from: Point, to: Point) -> bool {
+    let ((dx, dy), count) = run(from, to);
+    let (direction, mut node) = (Direction::toward(dx, dy), grid.node(from));
+    (0..count).all(|_| {
+        let left = node;
+        node = grid.neighbour(left, direction);
+        if direction.is_diagonal() { grid.moves(left) & direction.bit() != 0 } else { grid.is_free_node(node) }
     })
 }
 
