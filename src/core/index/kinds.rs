@@ -129,7 +129,9 @@ impl Index {
     /// Prepares free cells for [`Self::distances`].
     pub fn targets(&self, cells: &[Point], scratch: &mut IndexScratch) -> Targets {
         match &self.kind {
-            Kind::Corners(index) => Targets::Corners(index.targets(&self.grid, cells, &mut scratch.corners)),
+            Kind::Corners(index) => {
+                Targets::Corners(index.targets(&self.grid, cells, &mut scratch.corners))
+            }
             Kind::Hierarchy(index) => {
                 Targets::Hierarchy(index.targets(&self.grid, cells, &mut scratch.hierarchy))
             }

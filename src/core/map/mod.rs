@@ -27,7 +27,7 @@ pub(crate) use view::View;
 
 use super::error::{check_count, pointer_key};
 use super::index::{IndexBudget, IndexJob, IndexReport};
-use super::{Error, ErrorKind, Layout, Movement, Topology};
+use super::{Error, ErrorKind, Interrupt, Layout, Movement, Topology};
 
 /// The most profiles of one map.
 const MAX_PROFILES: usize = 32;
@@ -116,7 +116,11 @@ impl Map {
     pub(crate) fn new(parts: MapParts) -> Result<Self, Error> {
         let layout = parts.space.layout(&parts.cells).map_err(Error::in_map)?;
         (parts.space.check_passages(layout))
-            .and_then(|()| Self::assemble(parts, |_, rules, parts| View::new(rules, parts, layout)))
+            .and_then(|()| {
+                Self::assemble(parts, |_, rules, parts| {
+                    View::new(rules, parts, layout, &Interrupt::default())
+                })
+            })
             .map_err(Error::in_map)
     }
 
@@ -225,16 +229,25 @@ impl Map {
     }
 
     /// The view for `agent`, leaving aside what it avoids.
-    #[inline]
     pub(crate) fn view(&self, agent: &Agent) -> Result<Cow<'_, Arc<View>>, Error> {
+        self.view_until(agent, &Interrupt::default())
+    }
+
+    /// As [`Self::view`]. A view that is not at hand takes a pass over the map, which can be interrupted.
+    #[inline]
+    pub(crate) fn view_until(
+        &self,
+        agent: &Agent,
+        interrupt: &Interrupt,
+    ) -> Result<Cow<'_, Arc<View>>, Error> {
         let named = self.named_view(agent.profile.as_deref())?;
         if agent.overrides == Profile::default() {
             return Ok(Cow::Borrowed(named));
         }
-        self.view_with(named.rules.beneath(&agent.overrides)?).map(Cow::Owned)
+        self.view_with(named.rules.beneath(&agent.overrides)?, interrupt).map(Cow::Owned)
     }
 
-    fn view_with(&self, rules: Rules) -> Result<Arc<View>, Error> {
+    fn view_with(&self, rules: Rules, interrupt: &Interrupt) -> Result<Arc<View>, Error> {
         if let Some(view) = self.standing_views().find(|view| view.rules == rules) {
             return Ok(Arc::clone(view));
         }
@@ -247,7 +260,7 @@ impl Map {
         let known = self.0.remembered_views.lock().iter().find(|view| view.rules == rules).cloned();
         let view = match known {
             Some(view) => view,
-            None => Arc::new(View::new(rules, &self.0.parts, self.layout())?),
+            None => Arc::new(View::new(rules, &self.0.parts, self.layout(), interrupt)?),
         };
         remember(&view);
         Ok(view)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{MapParts, Rules};
 use crate::core::grid::{Grid, Passages};
 use crate::core::index::Indexing;
-use crate::core::{Error, ErrorKind, Layout};
+use crate::core::{Error, ErrorKind, Interrupt, Layout};
 
 /// An agent's rules, with the grid and the index that follow from them.
 #[derive(Debug)]
@@ -15,7 +15,12 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub fn new(rules: Rules, parts: &MapParts, layout: Layout) -> Result<Self, Error> {
+    pub fn new(
+        rules: Rules,
+        parts: &MapParts,
+        layout: Layout,
+        interrupt: &Interrupt,
+    ) -> Result<Self, Error> {
         if rules.size > 1 && layout.topology.is_hex() {
             return Err(Error::new(
                 ErrorKind::Unsupported,
@@ -23,11 +28,12 @@ impl View {
             )
             .at("/size"));
         }
+        let read_rows = || {
+            let mut read_row = rules.position_reader(&parts.cells, layout);
+            move |y, row: &mut [f64]| interrupt.check().and_then(|()| read_row(y, row))
+        };
         let grid = Grid::new(layout, rules.movement)
-            .painted(
-                0..layout.sheet_height() as usize,
-                rules.position_reader(&parts.cells, layout),
-            )?
+            .painted(0..layout.sheet_height() as usize, read_rows())?
             .with_passages(Passages::new(&parts.space, layout, rules.size as i32));
         Ok(Self { rules, indexing: Arc::new(Indexing::new(grid)) })
     }

@@ -39,7 +39,7 @@ impl Map {
         let Some(&start) = path.first() else {
             return Err(Error::invalid("/path", "path is empty"));
         };
-        let view = self.view(agent)?;
+        let view = self.view_until(agent, interrupt)?;
         let ground = Ground::new(self, &view, &agent.avoid, Some(start))?;
         if !ground.is_free(start) {
             return Ok(PathCheck::Blocked { index: 0 });

@@ -47,7 +47,7 @@ impl Map {
             .map(|rect| self.locate_area(rect))
             .transpose()
             .map_err(|error| error.at("/rect"))?;
-        let view = self.view(agent)?;
+        let view = self.view_until(agent, interrupt)?;
         let ground = Ground::new(self, &view, &agent.avoid, None)?;
         let (grid, layout) = (ground.grid, self.layout());
         let floors = rect.map_or(0..layout.floors, |rect| rect.z..rect.z + 1);

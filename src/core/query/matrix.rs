@@ -39,7 +39,7 @@ impl Map {
             let detail = format!("the matrix has {pairs} pairs; the limit is {MAX_PAIRS}");
             return Err(Error::new(ErrorKind::TooLarge, detail).at("/targets"));
         }
-        let view = self.view(agent)?;
+        let view = self.view_until(agent, interrupt)?;
         let ground = Ground::new(self, &view, &agent.avoid, None)?;
         let scratch = &mut *Scratch::borrow();
         let current = view.indexing.usable().filter(|usable| usable.current);

@@ -35,7 +35,7 @@ impl Map {
         let &RangeRequest { ref agent, start, max_cost } = request;
         let start = self.locate("/start", start)?;
         check_at_least("/max_cost", Some(max_cost), 0.0)?;
-        let view = self.view(agent)?;
+        let view = self.view_until(agent, interrupt)?;
         let ground = Ground::new(self, &view, &agent.avoid, Some(start))?;
         let mut range = Range::default();
         if !ground.is_free(start) {

@@ -31,10 +31,14 @@ pub(crate) struct FieldOfView {
 
 impl Map {
     /// The cell that hides the goal from the start, or `None` if the goal is visible.
-    pub(crate) fn line_of_sight(&self, request: &SightRequest) -> Result<Option<Point>, Error> {
+    pub(crate) fn line_of_sight(
+        &self,
+        request: &SightRequest,
+        interrupt: &Interrupt,
+    ) -> Result<Option<Point>, Error> {
         let &SightRequest { ref agent, start, goal } = request;
         let (start, goal) = (self.locate("/start", start)?, self.locate("/goal", goal)?);
-        let view = self.view(agent)?;
+        let view = self.view_until(agent, interrupt)?;
         let obstacle = Ground::new(self, &view, &agent.avoid, Some(start))?.obstacle(start, goal);
         Ok(obstacle.map(|cell| self.layout().on_map(cell)))
     }
@@ -55,7 +59,7 @@ impl Map {
                 format!("radius is {radius:?}; on a map this large the limit is {MAX_RADIUS}");
             return Err(Error::new(ErrorKind::TooLarge, detail).at("/radius"));
         }
-        let view = self.view(agent)?;
+        let view = self.view_until(agent, interrupt)?;
         let ground = Ground::new(self, &view, &agent.avoid, Some(start))?;
         if !ground.is_free(start) {
             return Ok(FieldOfView::default());

@@ -40,7 +40,12 @@ impl Map {
         interrupt: &Interrupt,
     ) -> Result<Route, Error> {
         let request = &*request.located(self)?;
-        let view = self.view(&request.agent)?;
+        let view = match self.view_until(&request.agent, interrupt) {
+            Err(error) if error.kind == ErrorKind::Interrupted => {
+                return Ok(Route::none(Status::OutOfBudget, request.algorithm, request));
+            }
+            view => view?,
+        };
         let ground = Ground::new(self, &view, &request.agent.avoid, Some(request.start))?;
         let mut router = Router {
             request,

@@ -4,9 +4,9 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::core::{Direction, Point};
 use crate::core::grid::Grid;
 use crate::core::ground::Ground;
+use crate::core::{Direction, Point};
 
 /// The step that leads from `from` to `to`, and how many times it is taken.
 #[inline]
@@ -61,7 +61,11 @@ fn is_legal_run(grid: &Grid, from: Point, to: Point) -> bool {
     (0..count).all(|_| {
         let left = node;
         node = grid.neighbour(left, direction);
-        if direction.is_diagonal() { grid.moves(left) & direction.bit() != 0 } else { grid.is_free_node(node) }
+        if direction.is_diagonal() {
+            grid.moves(left) & direction.bit() != 0
+        } else {
+            grid.is_free_node(node)
+        }
     })
 }
 

@@ -65,6 +65,11 @@ fn a_search_stops_when_its_caller_leaves() {
         .unwrap();
     assert_eq!(route.status, Status::OutOfBudget);
     assert!(route.expanded < 1000);
+
+    let mut for_a_new_agent = RouteRequest::new(Point::new(0, 0), Point::new(1, 1));
+    for_a_new_agent.agent.overrides.size = Some(2);
+    let interrupt = Interrupt { deadline: None, cancelled: Some(&true.into()) };
+    assert_eq!(map.route_until(&for_a_new_agent, &interrupt).unwrap().status, Status::OutOfBudget);
 }
 
 #[test]

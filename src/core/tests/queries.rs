@@ -139,8 +139,9 @@ fn sight_and_the_field_of_view_agree_with_clipping() {
             "from {start}"
         );
         for goal in world.points(20..21) {
-            let obstacle =
-                map.line_of_sight(&SightRequest { agent: agent.clone(), start, goal }).unwrap();
+            let obstacle = map
+                .line_of_sight(&SightRequest { agent: agent.clone(), start, goal }, interrupt)
+                .unwrap();
             assert_eq!(obstacle.is_none(), oracle.shows(start, goal), "{start} to {goal}");
             assert_eq!(obstacle.is_none(), oracle.shows(goal, start));
             assert!(obstacle.is_none_or(|cell| !oracle.free(cell)

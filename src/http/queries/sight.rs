@@ -60,7 +60,8 @@ async fn line_of_sight(
             start: asked.start.0,
             goal: asked.goal.0,
         };
-        let (obstacle, elapsed_us) = timed(|| snapshot.map.line_of_sight(&request))?;
+        let (obstacle, elapsed_us) =
+            timed(|| snapshot.map.line_of_sight(&request, call.interrupt))?;
         call.write(
             &snapshot.map,
             &SightAnswer {
