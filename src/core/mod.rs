@@ -35,8 +35,8 @@ pub(crate) use map::{
 pub(crate) use map::{Edge, Link, PassageChanges, Space};
 pub(crate) use movement::Steps;
 pub(crate) use query::{
-    FieldOfView, FieldOfViewRequest, FlowField, FlowFieldRequest, MatrixRequest, PathCheck,
-    PathCheckRequest, Range, RangeRequest, SightRequest,
+    FieldOfViewRequest, FlowField, FlowFieldRequest, MatrixRequest, PathCheck, PathCheckRequest,
+    Range, RangeRequest, SightRequest,
 };
 pub(crate) use route::{Goal, Heuristic};
 pub(crate) use topology::Topology;

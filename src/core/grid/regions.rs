@@ -43,10 +43,12 @@ impl Regions {
     pub fn blocked(width: usize, height: usize) -> Self {
         let [across, down] = [width, height].map(|side| side.div_ceil(BLOCK as usize) as i32);
         let extent = Rect::new(0, 0, across, down);
+        let (blank, no_seams) =
+            (Arc::new(Block::label(&[0; 64], Slants::default())), Arc::default());
         Self {
             extent,
-            blocks: vec![Arc::new(Block::label(&[0; 64], Slants::default())); extent.area()],
-            seams: vec![Arc::default(); extent.area()],
+            blocks: vec![blank; extent.area()],
+            seams: vec![no_seams; extent.area()],
             first_patch_of_block: Vec::new(),
             region_of_patch: Arc::default(),
         }

@@ -10,7 +10,7 @@ pub(crate) use check::{PathCheck, PathCheckRequest};
 pub(crate) use flow::{FlowField, FlowFieldRequest};
 pub(crate) use matrix::MatrixRequest;
 pub(crate) use range::{Range, RangeRequest};
-pub(crate) use vision::{FieldOfView, FieldOfViewRequest, SightRequest};
+pub(crate) use vision::{FieldOfViewRequest, SightRequest};
 
 use super::ground::Ground;
 use super::rounding::inclusive;
