@@ -1082,6 +1082,13 @@ components:
           - 'null'
           format: double
           description: The geometric length; `null` if there is no route.
+        link_steps:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+            format: int64
+          description: 'On a map with links: the indices of the points that are reached by a link.'
         map_version:
           type: integer
           format: int64
@@ -1296,7 +1303,7 @@ components:
       additionalProperties: false
     FlowFieldAnswer:
       type: object
-      description: The way to the nearest goal from each cell of `rect`, as flat arrays, row by row.
+      description: The way to the nearest goal from each cell of `rect`, as flat arrays, row by row and floor by floor.
       required:
       - rect
       - costs
@@ -1315,6 +1322,12 @@ components:
         elapsed_us:
           type: number
           format: double
+        floors:
+          type: array
+          items:
+            type: integer
+            format: int64
+          description: 'On a map of several floors: those that the arrays cover. It is one if `rect` was given, else all.'
         map_version:
           type: integer
           format: int64
@@ -1324,7 +1337,7 @@ components:
           items:
             type: integer
             format: int64
-          description: The next cell, as y × width + x of the whole map; -1 at a goal, or if there is none.
+          description: The next cell, as (z × height + y) × width + x of the whole map; -1 at a goal, or if there is none.
         rect:
           $ref: '#/components/schemas/Rect'
           description: The one asked for; else the whole map, or under `max_cost` the box around what was reached.
@@ -2052,6 +2065,13 @@ components:
           - 'null'
           format: double
           description: The geometric length; `null` if there is no route.
+        link_steps:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+            format: int64
+          description: 'On a map with links: the indices of the points that are reached by a link.'
         map_version:
           type: integer
           format: int64
