@@ -15,7 +15,7 @@ pub(super) struct CatalogArgs {
     /// A folder of map files to load at start, each named by its stem, when new or changed [default: maps, if it exists]
     #[arg(long, env = "GRIDROUTE_MAPS", value_name = "FOLDER")]
     maps: Option<PathBuf>,
-    /// Where maps are kept: an SQLite file, or `memory`
+    /// Where maps are kept: an SQLite file, `memory`, or a postgres:// URL that replicas share
     #[arg(long, env = "GRIDROUTE_STORE", hide_env_values = true, default_value = "gridroute.db")]
     store: PathBuf,
     /// How long a query waits for its `min_version`

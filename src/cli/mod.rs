@@ -3,6 +3,7 @@
 mod bench;
 mod catalog;
 mod convert;
+mod copy_store;
 mod draw;
 mod health;
 mod map_file;
@@ -42,6 +43,8 @@ enum Command {
     Convert(convert::ConvertArgs),
     /// Run Moving AI scenarios, timing each algorithm and checking its costs
     Bench(bench::BenchArgs),
+    /// Copy every map, with its version, into a new store: from SQLite to PostgreSQL, or back
+    CopyStore(copy_store::CopyStoreArgs),
     /// Exit with 0 if the server on this machine is ready, as a container's health check
     Health(health::HealthArgs),
     /// Print the OpenAPI document of the HTTP API
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Route(args) => route::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::CopyStore(args) => copy_store::run(&args),
         Command::Health(args) => health::run(&args),
         Command::Openapi => print_openapi(),
     };

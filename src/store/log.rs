@@ -17,6 +17,7 @@ const CELLS_PER_BYTE: u64 = 64;
 const PASSAGES_PER_BYTE: usize = 8;
 
 /// One stored revision.
+#[derive(Clone)]
 pub(super) struct Revision {
     pub(super) id: RevisionId,
     pub(super) parent: Option<RevisionId>,

@@ -4,19 +4,27 @@
 //! store applies it, atomically, only if that is still the map's state. Whatever the writer checked against
 //! that state (`If-Match`, `keep_connected`) therefore still holds at the commit.
 
+mod copy;
+mod difference;
+mod location;
 mod log;
 mod memory;
+mod postgres;
 mod record;
 mod replay;
 mod sqlite;
+mod tables;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::Pin;
 use std::time::{Duration, SystemTime};
 
+pub(crate) use self::copy::copy;
+use self::location::Location;
+pub(crate) use self::postgres::{Fault, Feed, Fetched, Held, Notice, SharedStore, Turn};
 use crate::core::{Map, Patch};
 
 /// The future of a store operation, boxed so that the store can be chosen at run time.
@@ -31,6 +39,11 @@ pub(crate) trait Store: Send + Sync {
 
     /// Finishes the writes under way and lets go of the store.
     fn close(&self) -> Pending<'_, ()>;
+
+    /// The means to keep step with other processes, if they may write to this store too.
+    fn shared(&self) -> Option<&SharedStore> {
+        None
+    }
 }
 
 /// A store, with everything that it held when it was opened.
@@ -41,17 +54,25 @@ pub(crate) struct Opened {
     pub(crate) files: HashMap<String, String>,
 }
 
-/// Opens `memory`, or the SQLite file at a path. Blocks while the maps are read.
-pub(crate) fn open(location: &Path) -> Result<Opened, OpenError> {
-    let text = location.to_string_lossy();
-    if text == "memory" || text == ":memory:" {
-        return Ok(memory::open());
-    }
-    // Only the scheme is repeated, because the rest of a URL may hold a password.
-    if let Some((scheme, _)) = text.split_once("://") {
-        return Err(OpenError::Scheme(scheme.to_owned()));
-    }
-    sqlite::open(location).map_err(|cause| OpenError::File { path: location.to_owned(), cause })
+/// Opens `memory`, a `postgres://` URL or the SQLite file at a path, and reads its maps.
+pub(crate) async fn open(location: &Path) -> Result<Opened, OpenError> {
+    let location = Location::parse(location)?;
+    let opened = match &location {
+        Location::Memory => Ok(memory::open()),
+        Location::File(path) => {
+            let path = path.clone();
+            blocking(move || sqlite::open(&path)).await
+        }
+        Location::Postgres(address) => postgres::open(address).await,
+    };
+    opened.map_err(|cause| location.refused(cause))
+}
+
+/// Runs work that would hold up the runtime on a thread of its own.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
+) -> Result<T, Refusal> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Refusal::Io(error.to_string()))?
 }
 
 /// One map, as it was last committed.
@@ -108,7 +129,7 @@ pub(crate) struct Save {
     pub(crate) file: Option<String>,
 }
 
-/// Why a write was not applied. In every case the store is as it was before.
+/// Why a write was not acknowledged. Unless it is in doubt, the store is as it was before.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum StoreError {
     #[error("the stored map was changed by another writer")]
@@ -117,28 +138,42 @@ pub(crate) enum StoreError {
     Full,
     #[error("the store cannot be written: {0}")]
     Unavailable(String),
+    #[error("the store did not confirm the commit, so the write may or may not have been applied")]
+    InDoubt,
 }
 
 /// Why a store could not be opened.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OpenError {
-    #[error("--store takes an SQLite file or `memory`, not a {0}:// URL")]
+    #[error("a store is an SQLite file, `memory` or a postgres:// URL, not a {0}:// URL")]
     Scheme(String),
-    #[error("cannot use the store {}: {cause}", path.display())]
-    File { path: PathBuf, cause: Refusal },
+    #[error("cannot use the PostgreSQL URL: {0}")]
+    Url(String),
+    #[error("cannot use the store {store}: {cause}")]
+    Refused { store: String, cause: Refusal },
 }
 
-/// What is wrong with a store's file. The file is left as it is.
+/// What is wrong with a store. It is left as it is.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Refusal {
     #[error("another gridroute process is using it; stop that one, or choose another --store")]
     InUse,
     #[error("it is not a gridroute database")]
     Foreign,
+    #[error("its schema `gridroute` holds another program's tables")]
+    ForeignSchema,
+    #[error("it has held maps already, and a copy needs a new store")]
+    NotEmpty,
     #[error("it was written by a newer release of gridroute ({0}); upgrade to open it")]
     Newer(String),
     #[error("it is damaged ({0}); restore it from a backup")]
     Damaged(String),
     #[error("{0}")]
     Io(String),
+}
+
+impl Refusal {
+    fn newer_format(found: i32, known: i32) -> Self {
+        Self::Newer(format!("format {found}, and this release reads up to {known}"))
+    }
 }

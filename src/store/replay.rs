@@ -7,10 +7,11 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
+use super::difference::{self, replacing};
 use super::log::{self, Revision, RevisionId};
 use super::record::{self, Fault, Record};
 use super::{Ancestor, Refusal};
-use crate::core::{Edit, Layout, Map, MapParts, PassageChanges, Patch, Rect, Space};
+use crate::core::{Edit, Layout, Map, MapParts, Patch, Rect, Space};
 
 /// The map at a head.
 pub(super) struct Replayed {
@@ -47,6 +48,46 @@ pub(super) fn replay(
         .map(|tree| replay_tree(tree, heads))
         .collect::<Result<_, _>>()?;
     Ok(replayed.into_iter().flatten().collect())
+}
+
+/// The map at the end of a chain of revisions that another replica wrote.
+pub(super) struct Followed {
+    pub(super) map: Map,
+    pub(super) log_weight: u64,
+    /// Whether it was made by patching the map at hand.
+    pub(super) is_patched: bool,
+}
+
+/// Lays a chain of patches over the map at its first one's parent.
+pub(super) fn onto(map: &Map, log_weight: u64, chain: &[Revision]) -> Result<Followed, Refusal> {
+    let start = State {
+        base: Base::Built(map.clone(), Ancestor { id: 0, map: map.clone() }),
+        unapplied: Patch::default(),
+        space: map.parts().space.clone(),
+        layout: map.layout(),
+        log_weight,
+    };
+    let Some((mut state, id)) = State::through(Some(start), chain)? else {
+        return Ok(Followed { map: map.clone(), log_weight, is_patched: true });
+    };
+    let built = state.build(id).map_err(|fault| fault.in_revision(id))?;
+    Ok(Followed { map: built.map, log_weight: built.log_weight, is_patched: true })
+}
+
+/// Builds the map of a chain that starts with an image, by patching `relative` if it can.
+pub(super) fn near(relative: Option<&Map>, chain: &[Revision]) -> Result<Followed, Refusal> {
+    let Some((State { base: Base::Image(image), unapplied, space, layout, log_weight }, id)) =
+        State::through(None, chain)?
+    else {
+        return Err(Refusal::Damaged("a map has no image".into()));
+    };
+    let build = || -> Result<_, Fault> {
+        let parts = MapParts { space, ..painted(&image, layout, &unapplied)? };
+        let patched = relative.and_then(|old| old.patched(&difference::between(old, &parts)?).ok());
+        let is_patched = patched.is_some();
+        Ok(Followed { map: patched.map_or_else(|| Map::new(parts), Ok)?, log_weight, is_patched })
+    };
+    build().map_err(|fault| fault.in_revision(id))
 }
 
 pub(super) fn missing(id: RevisionId) -> Refusal {
@@ -100,6 +141,17 @@ fn replay_tree(
 }
 
 impl State {
+    /// The state after a chain, with its last revision; `None` if the chain is empty.
+    fn through(
+        mut state: Option<Self>,
+        chain: &[Revision],
+    ) -> Result<Option<(Self, RevisionId)>, Refusal> {
+        for Revision { id, data, .. } in chain {
+            state = Some(Self::after(state, data).map_err(|fault| fault.in_revision(*id))?);
+        }
+        Ok(state.zip(chain.last().map(|last| last.id)))
+    }
+
     fn after(before: Option<Self>, data: &[u8]) -> Result<Self, Fault> {
         match (before, record::decode(data)?) {
             (None, Record::Image(parts)) => {
@@ -142,19 +194,6 @@ impl State {
         };
         self.base = Base::Built(map.clone(), ancestor.clone());
         Ok(Replayed { map, log_weight: self.log_weight, ancestor })
-    }
-}
-
-/// The changes that turn one space's links and barriers into another's.
-fn replacing(old: &Space, new: &Space) -> PassageChanges {
-    if old == new {
-        return PassageChanges::default();
-    }
-    PassageChanges {
-        remove_links: old.links.iter().map(|link| (link.edge, None)).collect(),
-        remove_barriers: old.barriers.to_vec(),
-        add_links: new.links.to_vec(),
-        add_barriers: new.barriers.to_vec(),
     }
 }
 

@@ -1,9 +1,15 @@
 //! What every store must do, and helpers for the tests of each.
 
-use std::path::Path;
+#[path = "../../tests/server/replicas/database.rs"]
+mod database;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use tempfile::TempDir;
 
+pub(super) use self::database::Database;
 use super::*;
 use crate::core::{Cell, Edit, Movement, Rect};
 
@@ -47,13 +53,129 @@ pub(super) async fn saved(store: &dyn Store, write: Write) -> Head {
     store.commit(write).await.unwrap().unwrap()
 }
 
+/// A new SQLite file, and a new PostgreSQL database if the environment names a server.
+struct Places {
+    locations: Vec<PathBuf>,
+    _folder: TempDir,
+    _database: Option<Database>,
+}
+
+impl Places {
+    fn new() -> Self {
+        let (folder, database) = (TempDir::new().unwrap(), Database::create());
+        let mut locations = vec![folder.path().join("maps.db")];
+        locations.extend(database.as_ref().map(|database| PathBuf::from(&database.url)));
+        Self { locations, _folder: folder, _database: database }
+    }
+}
+
 async fn on_every_store(test: impl AsyncFn(&dyn Store)) {
-    let folder = TempDir::new().unwrap();
-    for location in [Path::new("memory"), &folder.path().join("maps.db")] {
-        let store = open(location).unwrap().store;
+    let places = Places::new();
+    for location in places.locations.iter().map(PathBuf::as_path).chain([Path::new("memory")]) {
+        let store = open(location).await.unwrap().store;
         test(&*store).await;
         store.close().await;
     }
+}
+
+/// Each map's name, version, lifetime and image, and the files' fingerprints.
+async fn inventory(location: &Path) -> impl PartialEq + std::fmt::Debug + use<> {
+    let Opened { store, maps, files } = open(location).await.unwrap();
+    store.close().await;
+    let entry = |stored: StoredMap| {
+        (stored.name, (stored.head, stored.lifetime, record::encode_image(&stored.map)))
+    };
+    (BTreeMap::from_iter(maps.into_iter().map(entry)), files)
+}
+
+/// Writes a history with patches, compactions, forks, lifetimes, files and deletes. Gives what it leaves.
+async fn write_history(store: &dyn Store) -> BTreeMap<String, (Head, Map)> {
+    let (mut rng, mut maps) = (fastrand::Rng::with_seed(1), BTreeMap::<String, (Head, Map)>::new());
+    for step in 0..600 {
+        let name = if rng.bool() { "busy".to_owned() } else { format!("m{}", rng.u8(..5)) };
+        let expected = maps.get(&name).map(|(head, _)| head.version);
+        let choice = if name == "busy" { 9 } else { rng.u8(..10) };
+        let mut write = match (choice, maps.get(&name).cloned(), rng.choice(maps.values())) {
+            (0, Some((head, _)), _) => delete(&name, head),
+            (1..=3, _, Some((source, map))) => Write { expected, ..fork(&name, *source, map) },
+            (5.., Some((head, mut map)), _) => {
+                block(&name, head, &mut map, rng.i32(0..24), step % 24)
+            }
+            _ => put(&name, expected, &open_ground(24)),
+        };
+        let map = write.save.as_mut().map(|save| {
+            let time = Duration::from_millis(1000 + step as u64);
+            save.lifetime =
+                rng.bool().then(|| Lifetime { ttl: time, expires_at: UNIX_EPOCH + 2 * time });
+            save.file = save.base.is_none().then(|| format!("file {step}"));
+            save.map.clone()
+        });
+        match store.commit(write).await.unwrap().zip(map) {
+            Some(state) => maps.insert(name, state),
+            None => maps.remove(&name),
+        };
+    }
+    maps
+}
+
+#[tokio::test]
+async fn every_durable_store_gives_back_what_was_written() {
+    let places = Places::new();
+    let mut summaries = Vec::new();
+    for location in &places.locations {
+        let store = open(location).await.unwrap().store;
+        let written = write_history(&*store).await;
+        store.close().await;
+        let Opened { maps, files, .. } = open(location).await.unwrap();
+        assert_eq!(maps.len(), written.len());
+        for stored in &maps {
+            let (head, map) = &written[&stored.name];
+            assert_eq!(stored.head, *head);
+            assert_eq!(record::encode_image(&stored.map), record::encode_image(map));
+        }
+        let summary =
+            |stored: &StoredMap| (stored.head.version, stored.head.log_weight, stored.lifetime);
+        summaries.push((Vec::from_iter(maps.iter().map(summary)), files));
+    }
+    assert!(summaries.iter().all(|summary| *summary == summaries[0]));
+}
+
+#[tokio::test]
+async fn a_copy_holds_the_same_and_goes_on_from_the_same_versions() {
+    let places = Places::new();
+    let (file, back) = (&places.locations[0], places.locations[0].with_extension("copy"));
+    let store = open(file).await.unwrap().store;
+    let written = write_history(&*store).await;
+    store.commit(delete("busy", written["busy"].0)).await.unwrap();
+    store.close().await;
+    let original = inventory(file).await;
+
+    let chain = Vec::from_iter(places.locations.iter().chain([&back]));
+    for pair in chain.windows(2) {
+        assert_eq!(copy(pair[0], pair[1]).await.unwrap(), written.len() - 1);
+        assert_eq!(inventory(pair[1]).await, original);
+        let again = copy(pair[0], pair[1]).await;
+        assert!(matches!(again, Err(OpenError::Refused { cause: Refusal::NotEmpty, .. })));
+    }
+    for location in &chain[1..] {
+        let store = open(location).await.unwrap().store;
+        let created = saved(&*store, put("busy", None, &open_ground(2))).await;
+        assert!(created.version > written["busy"].0.version);
+        store.close().await;
+    }
+}
+
+#[tokio::test]
+async fn of_racing_writes_from_one_version_exactly_one_is_applied() {
+    on_every_store(async |store| {
+        let map = open_ground(4);
+        let head = saved(store, put("m", None, &map)).await;
+        let race = |x| store.commit(block("m", head, &mut map.clone(), x, 0));
+        let outcomes = <[_; 3]>::from(tokio::join!(race(0), race(1), race(2)));
+        let conflicts = outcomes.iter().filter(|outcome| **outcome == Err(StoreError::Conflict));
+        assert_eq!((conflicts.count(), outcomes.iter().flatten().count()), (2, 1));
+    })
+    .await;
 }
 
 #[tokio::test]

@@ -11,5 +11,6 @@ mod openapi;
 mod process;
 mod queries;
 mod raw;
+mod replicas;
 mod routes;
 mod spaces;

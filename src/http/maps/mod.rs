@@ -35,7 +35,7 @@ impl From<CatalogError> for Problem {
             CatalogError::VersionNotReached { .. } => Code::VersionNotReached,
             CatalogError::Overloaded => Code::Overloaded,
             CatalogError::StoreFull => Code::StoreFull,
-            CatalogError::StoreUnavailable(_) => Code::StoreUnavailable,
+            CatalogError::StoreUnavailable(_) | CatalogError::InDoubt => Code::StoreUnavailable,
         };
         Self::new(code, error.to_string())
     }

@@ -34,6 +34,13 @@ pub(crate) enum Change {
     Expire,
 }
 
+impl Change {
+    /// Whether this loads the file that has this fingerprint.
+    pub(super) fn loads(&self, fingerprint: Option<&str>) -> bool {
+        matches!(self, Self::Put { file: Some(file), .. } if Some(file.as_str()) == fingerprint)
+    }
+}
+
 /// Checks a request's `ttl_s`, and rounds it to the millisecond that a store keeps.
 pub(crate) fn time_to_live(seconds: Option<f64>) -> Result<Option<Duration>, formats::Error> {
     match seconds {
@@ -85,7 +92,7 @@ impl Condition {
 
 /// What a write did.
 pub(crate) struct Written {
-    /// The map as this write left it; `None` after a delete.
+    /// The map as this write left it; `None` after a delete, or for a file that was loaded already.
     pub(crate) snapshot: Option<Arc<Snapshot>>,
     /// Whether the name was free before.
     pub(crate) created: bool,
@@ -111,6 +118,15 @@ pub(super) enum Origin {
     Upload,
     Fork { source: String },
     Edit,
+}
+
+impl Origin {
+    pub(super) fn source(&self) -> Option<&str> {
+        match self {
+            Self::Fork { source } => Some(source),
+            Self::Upload | Self::Edit => None,
+        }
+    }
 }
 
 impl Draft {

@@ -21,6 +21,8 @@ pub(crate) enum CatalogError {
     StoreFull,
     #[error("{0}; nothing was changed")]
     StoreUnavailable(StoreError),
+    #[error("{}", StoreError::InDoubt)]
+    InDoubt,
     #[error(transparent)]
     Patch(#[from] core::Error),
     #[error(transparent)]
@@ -31,7 +33,11 @@ pub(crate) enum CatalogError {
 
 impl From<StoreError> for CatalogError {
     fn from(error: StoreError) -> Self {
-        if error == StoreError::Full { Self::StoreFull } else { Self::StoreUnavailable(error) }
+        match error {
+            StoreError::Full => Self::StoreFull,
+            StoreError::InDoubt => Self::InDoubt,
+            StoreError::Conflict | StoreError::Unavailable(_) => Self::StoreUnavailable(error),
+        }
     }
 }
 

@@ -86,6 +86,7 @@ impl Catalog {
             .collect();
         for (write, name, path) in writes {
             match write.await {
+                Ok(written) if written.snapshot.is_none() => {}
                 Ok(_) => tracing::info!(map = name, file = ?path, "loaded a map file"),
                 Err(error) => report(&path, &error),
             }

@@ -2,7 +2,8 @@
 //! while other names go ahead beside it.
 //!
 //! A round drafts the next change, commits it, publishes it and then answers. The task runs apart from the
-//! requests, so a caller who hangs up cannot stop it between disk and memory.
+//! requests, so a caller who hangs up cannot stop it between disk and memory. On a shared store, a round also
+//! holds the name's turn among the replicas.
 
 use std::collections::{HashMap, VecDeque};
 use std::num::NonZeroUsize;
@@ -15,7 +16,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use super::change::{Draft, Origin, Outcome};
 use super::{Catalog, CatalogError, Change, Condition, Entry, Snapshot, Written};
 use crate::core::Map;
-use crate::store::{Lifetime, StoreError, Write};
+use crate::store::{Head, Lifetime, StoreError, Turn, Write};
 
 /// The most writes that wait or run, over all names.
 pub(super) const MAX_WAITING: usize = 4096;
@@ -83,6 +84,10 @@ impl Lanes {
         next
     }
 
+    fn take_all(&self, name: &str) -> VecDeque<Request> {
+        self.queues.lock().get_mut(name).map(std::mem::take).unwrap_or_default()
+    }
+
     fn next_if_patch(&self, name: &str) -> Option<Request> {
         self.queues.lock().get_mut(name)?.pop_front_if(|request| request.is_patch())
     }
@@ -121,15 +126,35 @@ impl Catalog {
 
     async fn drain(self, name: Arc<str>) {
         while let Some(first) = self.0.lanes.next_or_close(&name) {
+            let Some((first, turn)) = self.begin(&name, first).await else { continue };
             let drafter = self.0.lanes.drafters.acquire().await;
             let (catalog, lane) = (self.clone(), Arc::clone(&name));
             let round = tokio::task::spawn_blocking(move || catalog.draft(&lane, first)).await;
             drop(drafter);
             // After a panic nothing has changed, and the round's callers see their channels close.
             if let Ok(round) = round {
-                self.finish(&name, round).await;
+                self.finish(&name, round, turn).await;
             }
         }
+    }
+
+    /// Takes the name's turn if the store is shared. `None` if that has settled the request.
+    async fn begin(&self, name: &str, first: Request) -> Option<(Request, Option<Turn>)> {
+        match self.take_turn(name, &first.change).await {
+            // Replicas that start together all find the same file new.
+            Ok(Some(turn)) if first.change.loads(turn.file.as_deref()) => {
+                turn.pass().await;
+                let _ = first.caller.answer.send(Ok(Written { snapshot: None, created: false }));
+            }
+            Ok(turn) => return Some((first, turn)),
+            // Those behind it would each wait as long for the same failure.
+            Err(error) => {
+                for request in self.0.lanes.take_all(name).into_iter().chain([first]) {
+                    let _ = request.caller.answer.send(Err(error.clone().into()));
+                }
+            }
+        }
+        None
     }
 
     fn draft(&self, name: &str, first: Request) -> Round {
@@ -153,9 +178,9 @@ impl Catalog {
         round
     }
 
-    async fn finish(&self, name: &str, Round { draft, callers }: Round) {
+    async fn finish(&self, name: &str, Round { draft, callers }: Round, turn: Option<Turn>) {
         let created = !draft.live;
-        let committed = self.commit(name, draft).await;
+        let committed = self.commit(name, draft, turn).await;
         for (caller, step) in callers {
             // If the commit failed, so do the round's refusals: they may rest on a change that was lost.
             let answer = committed.clone().map_err(CatalogError::from).and_then(|version_before| {
@@ -169,22 +194,46 @@ impl Catalog {
         }
     }
 
+    async fn store(
+        &self,
+        write: Write,
+        turn: Option<Turn>,
+        source: Option<&str>,
+    ) -> Result<Option<Head>, StoreError> {
+        match turn {
+            Some(turn) => turn.commit(write, source).await,
+            None => self.0.store.commit(write).await,
+        }
+    }
+
     /// Commits and publishes a draft. For a save, gives the version that its steps count on from.
-    async fn commit(&self, name: &str, draft: Draft) -> Result<u64, StoreError> {
+    async fn commit(
+        &self,
+        name: &str,
+        draft: Draft,
+        turn: Option<Turn>,
+    ) -> Result<u64, StoreError> {
         let expected = draft.committed.as_ref().map(|entry| entry.head.version);
-        let write = |save| self.0.store.commit(Write { name: name.to_owned(), expected, save });
+        let _gate = self.gate(name).await;
+        let write = |save| Write { name: name.to_owned(), expected, save };
         let builds = &self.0.builds;
         match draft.outcome {
-            Outcome::Unchanged => Ok(0),
+            Outcome::Unchanged => {
+                if let Some(turn) = turn {
+                    turn.pass().await;
+                }
+                Ok(0)
+            }
             Outcome::Deleted => {
-                write(None).await?;
+                self.store(write(None), turn, None).await?;
                 builds.deleted(name);
                 self.publish(name, None);
                 Ok(0)
             }
             Outcome::Saved(save, origin) => {
                 let (map, lifetime, versions) = (save.map.clone(), save.lifetime, save.versions);
-                let head = write(Some(*save)).await?.ok_or(StoreError::Conflict)?;
+                let stored = self.store(write(Some(*save)), turn, origin.source()).await?;
+                let head = stored.ok_or(StoreError::Conflict)?;
                 match origin {
                     Origin::Upload => builds.uploaded(name, &map),
                     Origin::Fork { source } => builds.forked(name, &map, &source),

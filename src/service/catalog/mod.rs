@@ -4,6 +4,7 @@ mod change;
 mod error;
 mod folder;
 mod lanes;
+mod sync;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +20,7 @@ use tokio::sync::Notify;
 pub(crate) use self::change::{Change, Condition, Versions, Written, time_to_live};
 pub(crate) use self::error::CatalogError;
 use self::lanes::Lanes;
+use self::sync::Replica;
 use super::builds::{BuildOptions, Builds};
 use crate::core::Map;
 use crate::store::{self, Head, Lifetime, Opened, Store, StoredMap};
@@ -71,6 +73,8 @@ struct Shared {
     published: Notify,
     lanes: Lanes,
     store: Box<dyn Store>,
+    /// Set if others write to the store too.
+    replica: Option<Replica>,
     builds: Builds,
     /// The fingerprints of the files that earlier runs loaded, by map name.
     files: HashMap<String, String>,
@@ -82,9 +86,7 @@ impl Catalog {
     pub(crate) async fn open(
         options: &CatalogOptions,
     ) -> Result<Self, Box<dyn Error + Send + Sync>> {
-        let location = options.store.clone();
-        let opened = tokio::task::spawn_blocking(move || store::open(&location)).await??;
-        Self::over(opened, options)
+        Self::over(store::open(&options.store).await?, options)
     }
 
     fn over(
@@ -107,17 +109,20 @@ impl Catalog {
             entries,
             published: Notify::new(),
             lanes: Lanes::new(),
+            replica: store.shared().map(Replica::new),
             store,
             builds,
             files,
             version_wait: options.version_wait,
         });
         tokio::spawn(sweep(Arc::downgrade(&shared)));
+        tokio::spawn(Self(Arc::clone(&shared)).follow());
         Ok(Self(shared))
     }
 
     /// Stops index builds, and closes the store once it has committed the writes that it holds.
     pub(crate) async fn close(&self) {
+        self.stop_following();
         self.0.builds.stop();
         self.0.store.close().await;
     }

@@ -40,7 +40,7 @@ impl Rig {
     /// A catalog with the map `m`, a row of 64 free cells, at version 1.
     async fn new() -> Self {
         let (sender, commits) = mpsc::unbounded_channel();
-        let opened = store::open(Path::new("memory")).unwrap();
+        let opened = store::open(Path::new("memory")).await.unwrap();
         let store = Box::new(GatedStore { inner: opened.store, commits: sender });
         let builds =
             BuildOptions { threads: 0, budget: IndexBudget::default(), rebuild_share: 0.1 };

@@ -1,13 +1,12 @@
 //! Writes as SQL: one transaction, and so one sync, for a whole group.
 
 use std::slice;
-use std::time::{Duration, UNIX_EPOCH};
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
 
 use super::open::FORMAT_VERSION;
 use crate::store::log::{Extension, RevisionId};
-use crate::store::{Head, Save, StoreError, Write, record};
+use crate::store::{Head, Lifetime, Save, StoreError, Write, record};
 
 type Outcome = Result<Option<Head>, StoreError>;
 
@@ -114,11 +113,7 @@ fn append(
 
 /// Points a name at its new head.
 fn point(db: &Connection, name: &str, head: Head, save: &Save) -> rusqlite::Result<()> {
-    let millis = |duration: Duration| duration.as_millis() as u64;
-    let ttl = save.lifetime.map(|lifetime| millis(lifetime.ttl));
-    let expires = save
-        .lifetime
-        .map(|lifetime| lifetime.expires_at.duration_since(UNIX_EPOCH).map_or(0, millis));
+    let (ttl, expires) = Lifetime::columns(save.lifetime);
     db.prepare_cached(
         "REPLACE INTO maps (name, version, revision, ttl_ms, expires_ms) VALUES (?, ?, ?, ?, ?)",
     )?

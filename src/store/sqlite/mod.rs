@@ -1,6 +1,7 @@
 //! The store in one SQLite file. One thread owns the connection, and commits waiting writes together.
 
 mod commit;
+mod copy;
 mod open;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::thread;
 use tokio::sync::{mpsc, oneshot};
 
 use self::commit::Prepared;
+pub(super) use self::copy::{export, import};
 use self::open::Database;
 use super::{Head, Opened, Pending, Refusal, Store, StoreError, Write, log, record};
 

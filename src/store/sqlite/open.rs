@@ -1,16 +1,15 @@
 //! Opening the file: lock it, check it, read every map, and only then allow anything to write to it.
 
-use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{self, Path};
-use std::time::{Duration, UNIX_EPOCH};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
 
-use crate::store::log::{Revision, RevisionId};
-use crate::store::{Head, Lifetime, Refusal, StoredMap, replay};
+use crate::store::log::Revision;
+use crate::store::tables::{Contents, MapRow, Tables};
+use crate::store::{Lifetime, Refusal};
 
 /// "GRID", in the file's header.
 const APPLICATION_ID: i32 = 0x4752_4944;
@@ -21,12 +20,6 @@ pub(super) const FORMAT_VERSION: i32 = 1;
 pub(super) struct Database {
     pub(super) connection: Connection,
     _lock: File,
-}
-
-#[derive(Default)]
-pub(super) struct Contents {
-    pub(super) maps: Vec<StoredMap>,
-    pub(super) files: HashMap<String, String>,
 }
 
 impl Database {
@@ -52,7 +45,7 @@ impl Database {
             Contents::default()
         } else {
             check(&connection)?;
-            read(&connection)?
+            read(&connection)?.replay()?
         };
         if connection.is_readonly(rusqlite::MAIN_DB)? {
             return Err(Refusal::Io("it is read-only".into()));
@@ -105,59 +98,37 @@ fn check(connection: &Connection) -> Result<(), Refusal> {
     }
     let format = pragma(connection, "user_version")?;
     if format > FORMAT_VERSION {
-        return Err(Refusal::Newer(format!(
-            "format {format}, and this release reads up to {FORMAT_VERSION}"
-        )));
+        return Err(Refusal::newer_format(format, FORMAT_VERSION));
     }
     let verdict: String =
         connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
     if verdict != "ok" {
         return Err(Refusal::Damaged(verdict.replace('\n', " ")));
     }
-    connection.query_row("SELECT version FROM retired", [], |row| row.get::<_, u64>(0))?;
     Ok(())
 }
 
-struct MapRow {
-    name: String,
-    version: u64,
-    revision: RevisionId,
-    lifetime: Option<Lifetime>,
-}
-
-fn read(connection: &Connection) -> Result<Contents, Refusal> {
-    let rows: Vec<_> = select(
-        connection,
-        "SELECT name, version, revision, ttl_ms, expires_ms FROM maps",
-        |row| {
-            let lifetime = Option::zip(row.get(3)?, row.get(4)?).map(|(ttl, expires)| Lifetime {
-                ttl: Duration::from_millis(ttl),
-                expires_at: UNIX_EPOCH + Duration::from_millis(expires),
-            });
-            Ok(MapRow { name: row.get(0)?, version: row.get(1)?, revision: row.get(2)?, lifetime })
-        },
-    )?;
-    let revisions =
-        select(connection, "SELECT id, parent, data FROM revisions ORDER BY id", |row| {
-            Ok(Revision { id: row.get(0)?, parent: row.get(1)?, data: row.get(2)? })
-        })?;
-    let states = replay::replay(revisions, &rows.iter().map(|row| row.revision).collect())?;
-    let maps = rows.into_iter().map(|MapRow { name, version, revision, lifetime }| {
-        let state = states.get(&revision).ok_or_else(|| replay::missing(revision))?;
-        let head = Head { version, revision, log_weight: state.log_weight };
-        Ok(StoredMap {
-            name,
-            map: state.map.clone(),
-            head,
-            lifetime,
-            ancestor: state.ancestor.clone(),
-        })
-    });
-    Ok(Contents {
-        maps: maps.collect::<Result<_, Refusal>>()?,
-        files: select(connection, "SELECT name, fingerprint FROM files", |row| {
-            Ok((row.get(0)?, row.get(1)?))
-        })?,
+pub(super) fn read(connection: &Connection) -> Result<Tables, Refusal> {
+    let map = |row: &Row| {
+        let lifetime = Lifetime::from_columns(row.get(3)?, row.get(4)?);
+        Ok(MapRow { name: row.get(0)?, version: row.get(1)?, revision: row.get(2)?, lifetime })
+    };
+    let revision =
+        |row: &Row| Ok(Revision { id: row.get(0)?, parent: row.get(1)?, data: row.get(2)? });
+    let file = |row: &Row| Ok((row.get(0)?, row.get(1)?));
+    Ok(Tables {
+        revisions: select(
+            connection,
+            "SELECT id, parent, data FROM revisions ORDER BY id",
+            revision,
+        )?,
+        maps: select(
+            connection,
+            "SELECT name, version, revision, ttl_ms, expires_ms FROM maps",
+            map,
+        )?,
+        files: select(connection, "SELECT name, fingerprint FROM files", file)?,
+        retired: connection.query_row("SELECT version FROM retired", [], |row| row.get(0))?,
     })
 }
 

@@ -11,7 +11,7 @@ mod model;
 mod passages;
 mod patches;
 mod races;
-mod sketch;
+pub(crate) mod sketch;
 #[cfg(unix)]
 mod storage;
 mod uploads;
@@ -23,7 +23,7 @@ use crate::asking::eventually;
 use crate::harness::{Reply, Server};
 
 /// What these tests ask of a server again and again.
-trait Maps {
+pub(crate) trait Maps {
     /// Creates a map, and gives its summary.
     fn create(&self, name: &str, document: Value) -> Value;
     fn summary(&self, name: &str) -> Value;
@@ -84,11 +84,11 @@ impl Maps for Server {
 }
 
 #[track_caller]
-fn version(summary: &Value) -> u64 {
+pub(crate) fn version(summary: &Value) -> u64 {
     summary["version"].as_u64().unwrap()
 }
 
 #[track_caller]
-fn assert_mentions(text: &Value, part: &str) {
+pub(crate) fn assert_mentions(text: &Value, part: &str) {
     assert!(text.as_str().is_some_and(|text| text.contains(part)), "{text} lacks {part:?}");
 }

@@ -6,21 +6,21 @@ use serde_json::{Value, json};
 
 /// A map of `.`, `#` and the door `D`. A diagonal step costs 1.5, so doubled costs are whole.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Sketch {
-    pub(super) rows: Vec<Vec<char>>,
+pub(crate) struct Sketch {
+    pub(crate) rows: Vec<Vec<char>>,
     /// The price of `D`; `None` shuts every door.
-    pub(super) door: Option<u64>,
+    pub(crate) door: Option<u64>,
 }
 
 impl Sketch {
-    pub(super) fn random(rng: &mut Rng, width: usize, height: usize) -> Self {
+    pub(crate) fn random(rng: &mut Rng, width: usize, height: usize) -> Self {
         Self {
             rows: (0..height).map(|_| (0..width).map(|_| random_tile(rng)).collect()).collect(),
             door: Some(1),
         }
     }
 
-    pub(super) fn from_document(document: &Value) -> Self {
+    pub(crate) fn from_document(document: &Value) -> Self {
         let rows = document["rows"].as_array().unwrap_or_else(|| panic!("no rows in {document}"));
         Self {
             rows: rows.iter().map(|row| row.as_str().unwrap().chars().collect()).collect(),
@@ -28,17 +28,17 @@ impl Sketch {
         }
     }
 
-    pub(super) fn document(&self) -> Value {
+    pub(crate) fn document(&self) -> Value {
         let rows: Vec<String> = self.rows.iter().map(String::from_iter).collect();
         json!({"rows": rows, "terrain": {"D": self.door}, "movement": {"diagonal_cost": 1.5}})
     }
 
-    pub(super) fn random_point(&self, rng: &mut Rng) -> [usize; 2] {
+    pub(crate) fn random_point(&self, rng: &mut Rng) -> [usize; 2] {
         [rng.usize(..self.rows[0].len()), rng.usize(..self.rows.len())]
     }
 
     /// Changes the sketch at random, and gives the patch that does the same.
-    pub(super) fn random_patch(&mut self, rng: &mut Rng) -> Value {
+    pub(crate) fn random_patch(&mut self, rng: &mut Rng) -> Value {
         let mut edits = Vec::new();
         for _ in 0..rng.usize(..4) {
             let [x, y] = self.random_point(rng);
@@ -64,7 +64,7 @@ impl Sketch {
     }
 
     /// The cost of the cheapest route, without cutting corners.
-    pub(super) fn cost(&self, start: [usize; 2], goal: [usize; 2]) -> Option<f64> {
+    pub(crate) fn cost(&self, start: [usize; 2], goal: [usize; 2]) -> Option<f64> {
         self.price(start[0], start[1])?;
         let steps = |&[x, y]: &[usize; 2]| {
             let around = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)));
@@ -79,15 +79,19 @@ impl Sketch {
     }
 
     /// Holds a route's cost against the oracle, and its path against the walls.
-    #[track_caller]
-    pub(super) fn check(&self, start: [usize; 2], goal: [usize; 2], route: &Value) {
+    pub(crate) fn admits(&self, start: [usize; 2], goal: [usize; 2], route: &Value) -> bool {
         let agree = match (self.cost(start, goal), route["cost"].as_f64()) {
             (Some(expected), Some(cost)) => (expected - cost).abs() <= expected * 1e-6,
             (expected, cost) => expected == cost,
         };
         let path: Vec<[usize; 2]> = serde_json::from_value(route["path"].clone()).unwrap();
+        agree && path.iter().all(|&[x, y]| self.price(x, y).is_some())
+    }
+
+    #[track_caller]
+    pub(crate) fn check(&self, start: [usize; 2], goal: [usize; 2], route: &Value) {
         assert!(
-            agree && path.iter().all(|&[x, y]| self.price(x, y).is_some()),
+            self.admits(start, goal, route),
             "{start:?} to {goal:?} costs {:?}, not {route}, on {}",
             self.cost(start, goal),
             self.document()
@@ -100,7 +104,7 @@ fn random_tile(rng: &mut Rng) -> char {
 }
 
 /// Rooms of 8 × 8 cells, with a gap in the middle of each wall.
-pub(super) fn rooms(side: usize) -> Sketch {
+pub(crate) fn rooms(side: usize) -> Sketch {
     let is_wall = |along: usize, across: usize| along % 8 == 7 && across % 8 != 3;
     let cell = |x, y| if is_wall(x, y) || is_wall(y, x) { '#' } else { '.' };
     Sketch {

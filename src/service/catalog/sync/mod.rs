@@ -1,0 +1,125 @@
+//! Keeping step with the other replicas of a shared store.
+//!
+//! Every state that is published was read from the database, or written to it, while its name's gate was
+//! held. So states appear in the database's order, however notices are delayed, repeated or lost.
+
+mod follow;
+mod gates;
+
+use std::time::Duration;
+
+use tokio::sync::OwnedMutexGuard;
+
+use self::follow::Follower;
+use self::gates::Gates;
+use super::{Catalog, Change, Entry};
+use crate::formats::{Content, json};
+use crate::store::{Fault, Fetched, Head, Held, Notice, SharedStore, StoreError, Turn};
+
+/// What a catalog needs when others write to its store too.
+pub(super) struct Replica {
+    store: SharedStore,
+    gates: Gates,
+    follower: Follower,
+}
+
+impl Replica {
+    pub(super) fn new(store: &SharedStore) -> Self {
+        Self { store: store.clone(), gates: Gates::default(), follower: Follower::new() }
+    }
+}
+
+impl Catalog {
+    /// How far this replica may be behind the others; `None` unless the store is shared.
+    ///
+    /// It is the age of the oldest change not yet applied, or the time since contact was lost.
+    pub(crate) fn replica_lag(&self) -> Option<Duration> {
+        self.0.replica.as_ref().map(|replica| replica.follower.lag())
+    }
+
+    /// Shuts other replicas out of a name, and catches up with all that a change to it depends on.
+    pub(super) async fn take_turn(
+        &self,
+        name: &str,
+        change: &Change,
+    ) -> Result<Option<Turn>, StoreError> {
+        // No map has a name that is not valid, and the database cannot even hold some of those.
+        let Some(replica) = self.0.replica.as_ref().filter(|_| json::check_name(name).is_ok())
+        else {
+            return Ok(None);
+        };
+        let turn = replica.store.turn(name).await?;
+        let failed = |fault| replica.store.failed(fault);
+        self.catch_up(replica, &turn.current).await.map_err(failed)?;
+        if let Change::Create { content, .. } | Change::Put { content, .. } = change
+            && let Content::Fork(fork) = content
+        {
+            self.refresh(replica, &fork.from, None).await.map_err(failed)?;
+        }
+        Ok(Some(turn))
+    }
+
+    /// Must be held from before a write is committed until it is published.
+    pub(super) async fn gate(&self, name: &str) -> Option<OwnedMutexGuard<()>> {
+        Some(self.0.replica.as_ref()?.gates.hold(name).await)
+    }
+
+    fn head(&self, name: &str) -> Option<Head> {
+        self.0.entries.get(name).map(|entry| entry.head)
+    }
+
+    /// Afterwards a name is in the state that the notice tells of, or a later one.
+    async fn catch_up(&self, replica: &Replica, notice: &Notice) -> Result<(), Fault> {
+        // The notice may be of this replica's own write, which is about to be published.
+        drop(replica.gates.hold(&notice.name).await);
+        if notice.describes(self.head(&notice.name)) {
+            return Ok(());
+        }
+        self.look_into(replica, notice).await
+    }
+
+    /// Refreshes a name, and first its source if the notice tells of a new fork.
+    async fn look_into(&self, replica: &Replica, notice: &Notice) -> Result<(), Fault> {
+        let mut source = notice.forked_since(self.head(&notice.name));
+        // A fork can do without its source, at the price of memory and an index of its own.
+        if let Some(name) = source
+            && let Err(fault) = self.refresh(replica, name, None).await
+        {
+            let Fault::Refused(_) = fault else { return Err(fault) };
+            source = None;
+        }
+        self.refresh(replica, &notice.name, source).await
+    }
+
+    /// Publishes what the database holds under a name.
+    async fn refresh(
+        &self,
+        replica: &Replica,
+        name: &str,
+        source: Option<&str>,
+    ) -> Result<(), Fault> {
+        let _gate = replica.gates.hold(name).await;
+        let held = [source, Some(name)].into_iter().flatten().filter_map(|name| {
+            let Entry { snapshot, head } = self.entry(name)?;
+            Some(Held { name: name.to_owned(), map: snapshot.map.clone(), head })
+        });
+        let held = held.collect();
+        let fetched = replica.store.fetch(name, held).await?;
+        if fetched.as_ref().map(|fetched| fetched.head) == self.head(name) {
+            return Ok(());
+        }
+        let builds = &self.0.builds;
+        let Some(Fetched { map, head, lifetime, patched_from }) = fetched else {
+            builds.deleted(name);
+            self.publish(name, None);
+            return Ok(());
+        };
+        match patched_from {
+            None => builds.uploaded(name, &map),
+            Some(base) if base == name => builds.edited(name, &map),
+            Some(source) => builds.forked(name, &map, &source),
+        }
+        self.publish(name, Some(Entry::new(map, head, lifetime)));
+        Ok(())
+    }
+}

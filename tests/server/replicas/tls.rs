@@ -1,0 +1,46 @@
+//! Each `sslmode`, against a server whose certificate is for `localhost`.
+
+use super::host::Host;
+use super::replica;
+use super::starting::assert_refused;
+
+#[test]
+fn each_mode_checks_what_it_promises() {
+    let Some(host) = Host::create() else { return };
+    let file = |name: &str| host.folder.path().join(name).display().to_string();
+    let (root, stranger) = (file("root.pem"), file("stranger.pem"));
+    let (by_address, by_name) = (&host.url, host.url.replace("127.0.0.1", "localhost"));
+    let sql = |sql: &str| super::database::run(&host.url, sql).unwrap();
+    sql("CREATE ROLE certified LOGIN SUPERUSER");
+    let certified = format!("postgres://certified@{}", by_name.split_once('@').unwrap().1);
+    let identity = format!("sslcert={}&sslkey={}", file("client.pem"), file("client.key"));
+
+    let accepted = [
+        (format!("{by_address}?sslmode=disable"), "f"),
+        (format!("{by_address}?sslmode=prefer"), "t"),
+        (format!("{by_address}?sslmode=require&channel_binding=require"), "t"),
+        (format!("{by_address}?sslmode=verify-ca&sslrootcert={root}"), "t"),
+        (format!("{by_name}?sslmode=verify-full&sslrootcert={root}"), "t"),
+        (format!("{certified}?sslmode=verify-full&sslrootcert={root}&{identity}"), "t"),
+    ];
+    for (number, (url, encrypted)) in accepted.into_iter().enumerate() {
+        let server = replica(&format!("{url}&application_name=case{number}"));
+        server.put(&format!("/maps/m{number}"), &super::field()).expect(201);
+        let seen = sql(&format!(
+            "SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
+             WHERE application_name = 'case{number}' AND query <> ''"
+        ));
+        assert_eq!(seen, [encrypted], "{url}");
+    }
+    for url in [
+        format!("{by_address}?sslmode=verify-full&sslrootcert={root}"),
+        format!("{by_name}?sslmode=verify-full&sslrootcert={stranger}"),
+        format!("{by_name}?sslmode=verify-ca&sslrootcert={stranger}"),
+        format!("{by_name}?sslmode=require&sslrootcert={stranger}"),
+        format!("{by_name}?sslmode=verify-full"),
+        format!("{by_name}?sslrootcert=system"),
+        format!("{certified}?sslmode=require"),
+    ] {
+        assert_refused(&url, "certificate");
+    }
+}
