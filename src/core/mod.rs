@@ -9,6 +9,7 @@ mod interrupt;
 mod layout;
 mod map;
 mod movement;
+mod navmesh;
 mod query;
 mod rounding;
 mod route;
@@ -34,6 +35,7 @@ pub(crate) use map::{
 };
 pub(crate) use map::{Edge, Link, PassageChanges, Space};
 pub(crate) use movement::Steps;
+pub(crate) use navmesh::{Mesh, MeshGoal, MeshRequest, MeshRoute, Place};
 pub(crate) use query::{
     FieldOfViewRequest, FlowField, FlowFieldRequest, MatrixRequest, PathCheck, PathCheckRequest,
     Range, RangeRequest, SightRequest,

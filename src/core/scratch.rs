@@ -7,12 +7,14 @@ use parking_lot::Mutex;
 
 use super::Point;
 use super::index::IndexScratch;
+use super::navmesh::MeshScratch;
 use super::search::Searcher;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub searcher: Searcher,
     pub index: IndexScratch,
+    pub navmesh: MeshScratch,
     /// The route so far.
     pub turns: Vec<Point>,
 }

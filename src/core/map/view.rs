@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{MapParts, Rules};
 use crate::core::grid::{Grid, Passages};
 use crate::core::index::Indexing;
+use crate::core::navmesh::MeshCache;
 use crate::core::{Error, ErrorKind, Interrupt, Layout};
 
 /// An agent's rules, with the grid and the index that follow from them.
@@ -12,6 +13,7 @@ use crate::core::{Error, ErrorKind, Interrupt, Layout};
 pub(crate) struct View {
     pub rules: Rules,
     pub indexing: Arc<Indexing>,
+    pub navmesh: Arc<MeshCache>,
 }
 
 impl View {
@@ -35,7 +37,7 @@ impl View {
         let grid = Grid::new(layout, rules.movement)
             .painted(0..layout.sheet_height() as usize, read_rows())?
             .with_passages(Passages::new(&parts.space, layout, rules.size as i32));
-        Ok(Self { rules, indexing: Arc::new(Indexing::new(grid)) })
+        Ok(Self { rules, indexing: Arc::new(Indexing::new(grid)), navmesh: Arc::default() })
     }
 
     /// The view after an edit that can have changed only `rows` of the sheet, and perhaps the passages.
@@ -47,7 +49,8 @@ impl View {
         new_passages: bool,
     ) -> Result<Self, Error> {
         if rows.is_empty() && !new_passages {
-            return Ok(Self { rules, indexing: Arc::clone(&self.indexing) });
+            let navmesh = Arc::clone(&self.navmesh);
+            return Ok(Self { rules, indexing: Arc::clone(&self.indexing), navmesh });
         }
         let layout = self.grid().layout();
         let mut grid = self
@@ -57,7 +60,7 @@ impl View {
         if new_passages {
             grid = grid.with_passages(Passages::new(&parts.space, layout, rules.size as i32));
         }
-        Ok(Self { rules, indexing: self.indexing.after_edit(grid, rows) })
+        Ok(Self { rules, indexing: self.indexing.after_edit(grid, rows), navmesh: Arc::default() })
     }
 
     #[inline]

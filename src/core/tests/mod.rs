@@ -9,7 +9,7 @@ mod routes;
 mod worlds;
 
 /// The seeds to run: `count` of them, times `GRIDROUTE_TEST_EFFORT` if that is set.
-fn seeds(count: u64) -> std::ops::Range<u64> {
+pub(super) fn seeds(count: u64) -> std::ops::Range<u64> {
     let effort = std::env::var("GRIDROUTE_TEST_EFFORT").ok().and_then(|effort| effort.parse().ok());
     0..count * effort.unwrap_or(1)
 }
@@ -19,7 +19,7 @@ fn close(a: f64, b: f64) -> bool {
 }
 
 /// Prints its text if the test fails while it is alive.
-struct OnFailure(String);
+pub(super) struct OnFailure(pub String);
 
 impl Drop for OnFailure {
     fn drop(&mut self) {
