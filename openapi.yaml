@@ -489,6 +489,78 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /maps/{name}/navmesh:
+    get:
+      tags:
+      - maps
+      summary: Get a map's navmesh
+      description: The polygons that `/navmesh/path` searches for the same agent.
+      operationId: get_navmesh
+      parameters:
+      - name: name
+        in: path
+        description: The map's name.
+        required: true
+        schema:
+          type: string
+        example: keep
+      - name: profile
+        in: query
+        description: One of the map's profiles.
+        required: false
+        schema:
+          type: string
+      - name: terrain
+        in: query
+        description: Prices laid over the map's and the profile's, as JSON.
+        required: false
+        schema:
+          type: string
+        example: '{"~": 1}'
+      - name: size
+        in: query
+        description: The agent fills size × size cells; the mesh covers the positions of its top-left one.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 1
+      - name: min_version
+        in: query
+        description: Answer from at least this version of the map, waiting briefly for it.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          minimum: 0
+      - name: If-None-Match
+        in: header
+        description: The `ETag` of a copy that the caller has.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      responses:
+        '200':
+          description: The polygons.
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: The version, in quotes.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Navmesh'
+        '304':
+          description: The caller's copy is current.
+        default:
+          description: An error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /matrix:
     post:
       tags:
@@ -508,6 +580,34 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/MatrixAnswer'
+        default:
+          description: An error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /navmesh/path:
+    post:
+      tags:
+      - routes
+      summary: Find the shortest path at any angle
+      description: |-
+        The true Euclidean shortest path between two fractional points, on one square floor whose free
+        cells all cost the same. It may touch walls, but never passes between blocked cells that meet at a corner.
+      operationId: find_navmesh_path
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NavmeshPathRequest'
+        required: true
+      responses:
+        '200':
+          description: The path, or why there is none.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NavmeshPathAnswer'
         default:
           description: An error.
           content:
@@ -2011,6 +2111,248 @@ components:
           description: What a diagonal step's cost is multiplied by, from 1 to 2. A map's default is √2.
           example: 1.4
       additionalProperties: false
+    Navmesh:
+      type: object
+      description: Convex polygons that cover the free cells, and meet edge to edge.
+      required:
+      - polygons
+      - neighbours
+      - bytes
+      - map_version
+      properties:
+        bytes:
+          type: integer
+          description: The memory that the mesh takes in the server.
+          minimum: 0
+          format: int64
+        map_version:
+          type: integer
+          format: int64
+          description: The version of the map that it was built from.
+          minimum: 0
+        neighbours:
+          type: array
+          items:
+            type: array
+            items:
+              type: integer
+              format: int64
+          description: For each polygon, the index of the one beyond the edge from each corner to the next; −1 at a wall.
+        polygons:
+          type: array
+          items:
+            type: array
+            items:
+              $ref: '#/components/schemas/Place'
+          description: The corners of each polygon, clockwise on a screen where y points down.
+    NavmeshPathAnswer:
+      type: object
+      description: A straight-line path, or why there is none.
+      required:
+      - status
+      - cost
+      - length
+      - algorithm
+      - optimal
+      - expanded
+      - elapsed_us
+      - map_version
+      properties:
+        algorithm:
+          type: string
+          description: '`navmesh`.'
+        cost:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The length times the cost of a cell; `null` if there is no path.
+        elapsed_us:
+          type: number
+          format: double
+          description: Microseconds of search, and on first use of building the mesh, without queueing or JSON.
+        expanded:
+          type: integer
+          format: int64
+          description: How many times the search looked across a polygon.
+          minimum: 0
+        goal_index:
+          type: integer
+          description: 'With `goals`: which of them the path goes to.'
+          minimum: 0
+          format: int64
+        length:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: '`null` if there is no path.'
+        map_version:
+          type: integer
+          format: int64
+          description: The version of the map that was searched.
+          minimum: 0
+        optimal:
+          type: boolean
+          description: 'Whether this is the Euclidean shortest path to the goal: true whenever it is `found`.'
+        path:
+          type: array
+          items:
+            $ref: '#/components/schemas/Place'
+          description: The ends and the bends; empty if there is no path, and absent if `output` is `none`.
+        reason:
+          type: string
+          description: For a partial path, the status that it would have had.
+        status:
+          type: string
+          description: |-
+            `found`, `start_blocked`, `goal_blocked`, `unreachable`, `too_costly`, `out_of_budget` or
+            `partial`. The list may grow.
+        step_costs:
+          type: array
+          items:
+            type: number
+            format: double
+          description: 'With `step_costs`: the running cost at each point.'
+        truncated:
+          type: boolean
+          description: 'With `max_steps`: whether segments were cut.'
+      examples:
+      - algorithm: navmesh
+        cost: 3.28824561127
+        elapsed_us: 1.2
+        expanded: 6
+        length: 3.28824561127
+        map_version: 1
+        optimal: true
+        path:
+        - - 0
+          - 0
+        - - 1.5
+          - 0.5
+        - - 2.5
+          - 0.5
+        - - 3
+          - 0
+        status: found
+    NavmeshPathRequest:
+      type: object
+      description: A straight-line path to find.
+      required:
+      - map
+      - start
+      properties:
+        avoid:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Avoid'
+          description: Cells that are blocked, or dearer, for this request only.
+        goal:
+          $ref: '#/components/schemas/Place'
+          description: Where it ends. Every path needs this or `goals`.
+        goals:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Place'
+          description: Go to the nearest of these to reach, skipping blocked ones.
+        map:
+          type: string
+          description: The map's name.
+        max_cost:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The most that the path may cost.
+        max_expanded:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The most times that the search may look across a polygon.
+          minimum: 0
+        max_steps:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Return only this many segments; `cost` stays the whole path's.
+          minimum: 0
+        min_version:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Answer from at least this version of the map, waiting briefly for it.
+          minimum: 0
+        movement:
+          $ref: '#/components/schemas/Movement'
+          description: Movement laid over the map's and the profile's.
+        output:
+          $ref: '#/components/schemas/Output'
+          description: '`none` leaves out the path. The others both give waypoints.'
+        partial:
+          type:
+          - boolean
+          - 'null'
+          description: If the goal cannot be reached, go as near to it as possible.
+        profile:
+          type:
+          - string
+          - 'null'
+          description: One of the map's profiles.
+        size:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The agent fills size × size cells; its position is the top-left one.
+          minimum: 1
+        snap:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Move a blocked start, goal or `via` point to the nearest free place at most this far away.
+        start:
+          $ref: '#/components/schemas/Place'
+          description: Where the path starts.
+        step_costs:
+          type:
+          - boolean
+          - 'null'
+          description: Add `step_costs`, the running cost at each point.
+        terrain:
+          $ref: '#/components/schemas/Terrain'
+          description: Prices laid over the map's and the profile's.
+        timeout_ms:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: A time limit below the server's own. It covers building the mesh, which a later request takes up again.
+        via:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Place'
+          description: Places to pass, in order.
+      additionalProperties: false
+      examples:
+      - goal:
+        - 3
+        - 0
+        map: keep
+        start:
+        - 0
+        - 0
+        terrain:
+          '~': 1
     Output:
       type: string
       description: 'Which points of a route to return: every step, the ends and turns, or none.'
@@ -2382,6 +2724,17 @@ components:
         start:
         - 0
         - 0
+    Place:
+      type: array
+      items:
+        type: number
+        format: double
+      description: '`[x, y]`, with fractions. Cell (x, y) spans x − 0.5 to x + 0.5 and y − 0.5 to y + 0.5.'
+      examples:
+      - - 3.5
+        - 4.25
+      maxItems: 2
+      minItems: 2
     Point:
       type: array
       items:

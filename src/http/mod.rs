@@ -7,6 +7,7 @@ mod health;
 mod maps;
 mod openapi;
 mod output;
+mod place;
 mod playground;
 mod problem;
 mod queries;

@@ -7,6 +7,7 @@ mod harness;
 mod known_faults;
 mod load;
 mod maps;
+mod navmesh;
 mod openapi;
 mod process;
 mod queries;

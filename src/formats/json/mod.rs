@@ -34,7 +34,7 @@ pub(crate) use enums::{WireAlgorithm, WireDiagonal, WireHeuristic, WireTopology,
 pub(crate) use geometry::{Whole, WirePoint, WireRect};
 pub(crate) use objects::{WireEdit, WireMovement, WireProfile};
 pub(super) use parse::parse_file;
-pub(crate) use parse::{Object, parse};
+pub(crate) use parse::{Object, parse, parse_value};
 pub(crate) use passages::{WireBarrierChanges, WireLinkChanges, passage_changes};
 pub(crate) use terrain::WireTerrain;
 pub(crate) use write::write_document;

@@ -22,7 +22,7 @@ pub(crate) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
 }
 
 /// Reads any JSON value.
-pub(in crate::formats) fn parse_value<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+pub(crate) fn parse_value<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     // Tracking the path allocates for every key, so it waits until there is a failure to explain.
     serde_json::from_str(text).map_err(|error| explain::<T>(text, &error))
 }

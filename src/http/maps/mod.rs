@@ -1,6 +1,7 @@
 //! `/maps`: creating, reading, editing and deleting maps.
 
 mod edit;
+mod navmesh;
 mod read;
 mod request;
 mod summary;
@@ -18,6 +19,7 @@ pub(super) fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(read::list_maps, upload::create_map))
         .routes(routes!(read::get_map, upload::put_map, edit::patch_map, edit::delete_map))
         .routes(routes!(read::get_map_document))
+        .routes(routes!(navmesh::get_navmesh))
 }
 
 impl From<CatalogError> for Problem {

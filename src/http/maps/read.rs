@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use axum::Json;
 use axum::extract::{Path, State};
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -99,18 +99,13 @@ pub(super) async fn get_map(
 pub(super) async fn get_map_document(
     State(app): State<Shared>,
     Path(name): Path<String>,
-    Preconditions(condition): Preconditions,
+    preconditions: Preconditions,
 ) -> Result<Response, Problem> {
     let snapshot = app.catalog.get(&name)?;
-    let etag = etag(snapshot.version);
-    if condition
-        .not_matching
-        .as_ref()
-        .is_some_and(|versions| versions.include(Some(snapshot.version)))
-    {
-        return Ok((StatusCode::NOT_MODIFIED, etag).into_response());
+    if let Some(unchanged) = preconditions.spare_reading(snapshot.version)? {
+        return Ok(unchanged);
     }
-    condition.check(Some(snapshot.version))?;
+    let etag = etag(snapshot.version);
     let document = app.pool.run(move |_| write_document(&snapshot.map, Some(&name))).await?;
     Ok((etag, [(header::CONTENT_TYPE, "application/json")], document).into_response())
 }

@@ -2,7 +2,8 @@
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderName, header};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 
 use crate::http::problem::{Code, Problem};
 use crate::service::{Condition, Versions};
@@ -18,6 +19,17 @@ impl<S: Sync> FromRequestParts<S> for Preconditions {
             matching: versions(&parts.headers, header::IF_MATCH),
             not_matching: versions(&parts.headers, header::IF_NONE_MATCH),
         }))
+    }
+}
+
+impl Preconditions {
+    /// For a read of `version`: a 304 if the caller's copy is current, and a 412 if it wants another.
+    pub(super) fn spare_reading(&self, version: u64) -> Result<Option<Response>, Problem> {
+        if self.0.not_matching.as_ref().is_some_and(|versions| versions.include(Some(version))) {
+            return Ok(Some((StatusCode::NOT_MODIFIED, etag(version)).into_response()));
+        }
+        self.0.check(Some(version))?;
+        Ok(None)
     }
 }
 

@@ -4,6 +4,7 @@
 mod batch;
 mod costs;
 mod fields;
+mod navmesh;
 mod options;
 mod path;
 mod sight;
@@ -25,7 +26,11 @@ use crate::formats;
 use crate::service::Snapshot;
 
 pub(super) fn routes() -> OpenApiRouter<Shared> {
-    path::routes().merge(batch::routes()).merge(sight::routes()).merge(costs::routes())
+    path::routes()
+        .merge(batch::routes())
+        .merge(sight::routes())
+        .merge(costs::routes())
+        .merge(navmesh::routes())
 }
 
 /// A request that names a map.

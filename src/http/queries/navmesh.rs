@@ -1,0 +1,211 @@
+//! `POST /navmesh/path`.
+
+use std::time::Duration;
+
+use axum::extract::State;
+use serde_json::Value;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::fields::{invalid, query};
+use super::options::{Plan, WireOutput};
+use super::{Attempt, Call, respond, status_name, timed};
+use crate::core::{self, Agent, MeshGoal, MeshRequest, Place, Status};
+use crate::formats::json::Whole;
+use crate::http::Shared;
+use crate::http::body::QueryBody;
+use crate::http::output::{JsonText, OrNull, answer};
+use crate::http::place::WirePlace;
+use crate::http::problem::{Code, Problem};
+
+pub(super) fn routes() -> OpenApiRouter<Shared> {
+    OpenApiRouter::new().routes(routes!(find_navmesh_path))
+}
+
+query! {
+    /// A straight-line path to find.
+    #[schema(examples(json!({"map": "keep", "start": [0, 0], "goal": [3, 0], "terrain": {"~": 1}})))]
+    struct NavmeshPathRequest {
+        /// Where the path starts.
+        start: WirePlace,
+        /// Where it ends. Every path needs this or `goals`.
+        goal: Option<WirePlace>,
+        /// Go to the nearest of these to reach, skipping blocked ones.
+        goals: Option<Vec<WirePlace>>,
+        /// Places to pass, in order.
+        via: Option<Vec<WirePlace>>,
+        /// Move a blocked start, goal or `via` point to the nearest free place at most this far away.
+        snap: Option<f64>,
+        /// If the goal cannot be reached, go as near to it as possible.
+        partial: Option<bool>,
+        /// The most that the path may cost.
+        max_cost: Option<f64>,
+        /// The most times that the search may look across a polygon.
+        #[schema(value_type = Option<i64>, minimum = 0)]
+        max_expanded: Option<Whole<u64>>,
+        /// A time limit below the server's own. It covers building the mesh, which a later request takes up again.
+        timeout_ms: Option<f64>,
+        /// `none` leaves out the path. The others both give waypoints.
+        output: Option<WireOutput>,
+        /// Return only this many segments; `cost` stays the whole path's.
+        #[schema(value_type = Option<i64>, minimum = 0)]
+        max_steps: Option<Whole<u64>>,
+        /// Add `step_costs`, the running cost at each point.
+        step_costs: Option<bool>,
+        // The other options of `/path` are read, so that a refusal can say more than "unknown field".
+        #[schema(ignore)]
+        #[serde(rename = "smooth")]
+        _already_taut: Option<bool>,
+        #[schema(ignore)]
+        algorithm: Option<String>,
+        #[schema(ignore)]
+        heuristic: Option<Value>,
+        #[schema(ignore)]
+        weight: Option<f64>,
+        #[schema(ignore)]
+        within: Option<f64>,
+        #[schema(ignore)]
+        in_sight: Option<bool>,
+        #[schema(ignore)]
+        flee: Option<bool>,
+        #[schema(ignore)]
+        trace: Option<bool>,
+    }
+}
+
+impl NavmeshPathRequest {
+    fn check_supported(&self) -> Result<(), Problem> {
+        let is_this =
+            |name: &str| ["auto", ALGORITHM].iter().any(|own| own.eq_ignore_ascii_case(name));
+        let refusals = [
+            ("algorithm", !self.algorithm.as_deref().is_none_or(is_this)),
+            ("heuristic", self.heuristic.is_some()),
+            ("weight", self.weight.is_some_and(|weight| weight != 1.0)),
+            ("flee", self.flee == Some(true)),
+            ("in_sight", self.in_sight == Some(true)),
+            ("within", self.within.is_some()),
+            ("trace", self.trace == Some(true)),
+        ];
+        refusals.into_iter().find(|&(_, refused)| refused).map_or(Ok(()), |(option, _)| {
+            let detail = format!("navmesh cannot honour {option}; /path can");
+            Err(Problem::new(Code::Unsupported, detail).field(format!("/{option}")))
+        })
+    }
+
+    fn take_request(&mut self) -> Result<MeshRequest, Problem> {
+        self.check_supported()?;
+        let places = |field: &str, list: Vec<WirePlace>| -> Result<Vec<Place>, Problem> {
+            let place = |(place, index): (WirePlace, usize)| {
+                place.on_first_floor(format_args!("{field}/{index}"))
+            };
+            list.into_iter().zip(0..).map(place).collect()
+        };
+        let goal = match (self.goal, self.goals.take()) {
+            (Some(goal), None) => MeshGoal::One(goal.on_first_floor("/goal")?),
+            (None, Some(goals)) => MeshGoal::AnyOf(places("/goals", goals)?),
+            (None, None) => return Err(invalid("/goal", "missing field `goal` (or `goals`)")),
+            (Some(_), Some(_)) => {
+                return Err(invalid("/goals", "give `goal` or `goals`, not both"));
+            }
+        };
+        Ok(MeshRequest {
+            start: self.start.on_first_floor("/start")?,
+            goal,
+            agent: self.agent_over(Agent::default())?,
+            via: places("/via", self.via.take().unwrap_or_default())?,
+            snap: self.snap,
+            partial: self.partial.unwrap_or_default(),
+            max_cost: self.max_cost,
+            max_expanded: self.max_expanded.map(|count| count.0),
+            max_steps: self.max_steps.map(|count| count.0),
+            step_costs: self.step_costs.unwrap_or_default(),
+        })
+    }
+}
+
+const ALGORITHM: &str = "navmesh";
+
+answer! {
+    /// A straight-line path, or why there is none.
+    #[schema(examples(json!({
+        "status": "found", "path": [[0, 0], [1.5, 0.5], [2.5, 0.5], [3, 0]], "cost": 3.28824561127, "length": 3.28824561127,
+        "algorithm": "navmesh", "optimal": true, "expanded": 6, "elapsed_us": 1.2, "map_version": 1
+    })))]
+    struct NavmeshPathAnswer<'a> {
+        /// `found`, `start_blocked`, `goal_blocked`, `unreachable`, `too_costly`, `out_of_budget` or
+        /// `partial`. The list may grow.
+        status: &'static str,
+        /// For a partial path, the status that it would have had.
+        #[schema(nullable = false)]
+        reason: Option<&'static str>,
+        /// The ends and the bends; empty if there is no path, and absent if `output` is `none`.
+        #[schema(value_type = Option<Vec<WirePlace>>, nullable = false)]
+        path: Option<&'a [Place]>,
+        /// The length times the cost of a cell; `null` if there is no path.
+        #[schema(value_type = Option<f64>, required)]
+        cost: OrNull<f64>,
+        /// `null` if there is no path.
+        #[schema(value_type = Option<f64>, required)]
+        length: OrNull<f64>,
+        /// With `goals`: which of them the path goes to.
+        #[schema(nullable = false)]
+        goal_index: Option<usize>,
+        /// With `step_costs`: the running cost at each point.
+        #[schema(nullable = false)]
+        step_costs: Option<&'a [f64]>,
+        /// With `max_steps`: whether segments were cut.
+        #[schema(nullable = false)]
+        truncated: Option<bool>,
+        /// `navmesh`.
+        algorithm: &'static str,
+        /// Whether this is the Euclidean shortest path to the goal: true whenever it is `found`.
+        optimal: bool,
+        /// How many times the search looked across a polygon.
+        expanded: u64,
+        /// Microseconds of search, and on first use of building the mesh, without queueing or JSON.
+        #[schema(value_type = f64)]
+        elapsed_us: Duration,
+        /// The version of the map that was searched.
+        map_version: u64,
+    }
+}
+
+/// Find the shortest path at any angle
+///
+/// The true Euclidean shortest path between two fractional points, on one square floor whose free
+/// cells all cost the same. It may touch walls, but never passes between blocked cells that meet at a corner.
+#[utoipa::path(post, path = "/navmesh/path", tag = "routes", request_body = NavmeshPathRequest,
+    responses((status = 200, description = "The path, or why there is none.", body = NavmeshPathAnswer)))]
+async fn find_navmesh_path(
+    State(app): State<Shared>,
+    QueryBody(body): QueryBody,
+) -> Result<JsonText, Problem> {
+    respond(app, body, attempt).await
+}
+
+fn attempt(call: &Call) -> Attempt {
+    let (mut fields, snapshot) = call.open::<NavmeshPathRequest>()?;
+    let request = fields.take_request()?;
+    let mut plan = Plan::new();
+    plan.set_timeout(fields.timeout_ms)?;
+    let interrupt = plan.interrupt(call.interrupt);
+    let (route, elapsed_us) = timed(|| snapshot.map.navmesh_route(&request, &interrupt))?;
+    call.write(
+        &snapshot.map,
+        &NavmeshPathAnswer {
+            status: status_name(route.status),
+            reason: route.reason.map(status_name),
+            path: (fields.output.map(Into::into) != Some(core::Output::None))
+                .then_some(&route.path),
+            cost: OrNull(route.cost),
+            length: OrNull(route.length),
+            goal_index: route.goal_index,
+            step_costs: route.step_costs.as_deref(),
+            truncated: route.truncated,
+            algorithm: ALGORITHM,
+            optimal: route.status == Status::Found,
+            expanded: route.expanded,
+            elapsed_us,
+            map_version: snapshot.version,
+        },
+    )
+}
