@@ -50,7 +50,7 @@ pub(crate) struct Reading {
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     Map(Map),
-    Fork(Fork),
+    Fork(Box<Fork>),
 }
 
 impl Reading {

@@ -301,3 +301,11 @@ fn a_hexagonal_map_keeps_its_shifted_lines() {
         assert_eq!(server.get("/maps/m/document").expect(200)["topology"], topology, "{file}");
     }
 }
+
+#[test]
+fn tile_elements_keep_their_order_however_they_are_spelled() {
+    let tiles =
+        r#"<tile gid="1"/> <tile/><tile gid='2' /><!-- <tile/> --><tile></tile><tile gid="3"/>"#;
+    let file = map(5, 1, &format!(r#"<layer name="Collision"><data>{tiles}</data></layer>"#));
+    Server::start().reads(file, &[], "#.#.#");
+}

@@ -151,7 +151,13 @@ pub(in crate::formats) fn read(text: &str, context: &Context) -> Result<Reading>
             Patch { edits, terrain: overlay(terrain, options), passages, ..Patch::default() };
         let report = Report::new(Format::Json, format!("a fork of {}", quoted(&from)));
         Reading::new(
-            Content::Fork(Fork { from, patch, movement, topology: document.topology, profiles }),
+            Content::Fork(Box::new(Fork {
+                from,
+                patch,
+                movement,
+                topology: document.topology,
+                profiles,
+            })),
             report,
         )
     } else {

@@ -53,6 +53,9 @@ pub(super) fn read(
 
 #[inline]
 fn cell(field: &str, values: Values, decimals: &Decimals) -> Result<Cell, String> {
+    if let (Values::Tiles, &[byte]) = (values, field.as_bytes()) {
+        return Ok(Cell::Tile(Tile::from_char(byte.into())));
+    }
     if let Some(number) = decimals.parse(field)? {
         return values.cell(number).map_err(|detail| match values {
             Values::Tiles => format!("{detail}; if the numbers are costs, set `values` to `costs`"),

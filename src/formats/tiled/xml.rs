@@ -1,6 +1,7 @@
 //! XML as a tree of bounded size and depth, whose text stays in the file.
 
 use std::borrow::Cow;
+use std::io::BufRead;
 use std::str::FromStr;
 
 use quick_xml::events::{BytesStart, Event};
@@ -71,6 +72,8 @@ fn not_xml(error: &dyn std::fmt::Display) -> String {
 
 /// The root element, which must be called `root`. No entity or other file is ever looked up.
 pub(super) fn parse<'a>(file: &'a str, root: &str) -> Result<Element<'a>> {
+    // The parser would skip a byte order mark without counting it in its positions.
+    let file = file.trim_start_matches('\u{feff}');
     let mut reader = Reader::from_str(file);
     let mut open: Vec<Element> = Vec::new();
     let mut count = 0;
@@ -83,7 +86,12 @@ pub(super) fn parse<'a>(file: &'a str, root: &str) -> Result<Element<'a>> {
             |tag| Element { file, offset, tag, children: Vec::new(), text: "", ids: Vec::new() };
         let closed = match event {
             Event::Start(tag) => {
-                open.push(element(tag));
+                let mut opened = element(tag);
+                if holds_tiles(&opened) {
+                    let rest = file.get(reader.buffer_position() as usize..).unwrap_or_default();
+                    reader.stream().consume(usual_tiles(rest, &mut opened.ids));
+                }
+                open.push(opened);
                 None
             }
             Event::Empty(tag) => Some(element(tag)),
@@ -107,7 +115,7 @@ pub(super) fn parse<'a>(file: &'a str, root: &str) -> Result<Element<'a>> {
                 )));
             }
             (Some(closed), Some(parent)) if closed.name() == "tile" && holds_tiles(parent) => {
-                parent.ids.push(tile_id(&closed)?)
+                parent.ids.push(closed.number("gid")?.unwrap_or(0))
             }
             (Some(closed), Some(parent)) => {
                 count += 1;
@@ -127,15 +135,23 @@ fn holds_tiles(element: &Element) -> bool {
     matches!(element.name(), "data" | "chunk")
 }
 
-#[inline]
-fn tile_id(tile: &Element) -> Result<u32> {
-    // A map has one of these a cell, nearly always spelled as Tiled spells it.
-    let usual =
-        tile.tag.attributes_raw().strip_prefix(" gid=\"").and_then(|rest| rest.strip_suffix('"'));
-    match usual.and_then(numbers::digits) {
-        Some(id) => Ok(id),
-        None => Ok(tile.number("gid")?.unwrap_or(0)),
+/// Reads the `<tile>` elements at the start of `text` that are spelled as Tiled spells them, and
+/// returns their length. There is one for each cell, too many for the general parser to be quick.
+fn usual_tiles(text: &str, ids: &mut Vec<u32>) -> usize {
+    fn tile(text: &str) -> Option<(u32, &str)> {
+        let rest = text.trim_ascii_start().strip_prefix("<tile")?;
+        let Some(rest) = rest.strip_prefix(" gid=\"") else {
+            return Some((0, rest.strip_prefix("/>")?));
+        };
+        let (id, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        Some((numbers::digits(id)?, rest.strip_prefix("\"/>")?))
     }
+    let mut rest = text;
+    while let Some((id, after)) = tile(rest) {
+        ids.push(id);
+        rest = after;
+    }
+    text.len() - rest.len()
 }
 
 fn keep_text<'a>(element: Option<&mut Element<'a>>, text: Cow<'a, str>) -> Result<()> {
