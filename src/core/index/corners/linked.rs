@@ -3,8 +3,10 @@
 
 use super::ends::{Ends, Walks};
 use super::field::UNBOUNDED;
-use super::meeting::{CellLabel, HubSlots, Spread};
-use super::rides::{Rides, least_sum};
+use super::labels::Link;
+use super::lanes::{Lanes, least_sum};
+use super::meeting::{HubSlots, Label, Spread};
+use super::rides::Rides;
 use super::unpack::{Halves, Pen};
 use super::{CornerIndex, Scratch};
 use crate::core::Point;
@@ -36,13 +38,13 @@ impl Linked {
         for (end, walks) in walks.iter_mut().enumerate() {
             let (cell, label) = ends.labelled(end);
             ends.measure(index, cell, &index.spread(label, &mut hubs), walks);
-            meter.charge((label.entries().len() * walks.range.len() / 4) as u64)?;
+            meter.charge((label.entries().len() * walks.groups.len()) as u64)?;
         }
         let rides = Rides::build(grid, &ends, &walks, meter)?;
         Ok(Self { ends, rides })
     }
 
-    /// As [`CornerIndex::route`].
+    /// As [`CornerIndex::route`], with `None` for no route.
     pub fn route(
         &self,
         index: &CornerIndex,
@@ -50,38 +52,54 @@ impl Linked {
         [start, goal]: [Point; 2],
         scratch: &mut Scratch,
         turns: &mut Vec<Point>,
-    ) -> bool {
-        let metric = index.field.metric;
-        let direct = index.field.is_open(grid, start, goal).then(|| metric.length(start, goal));
-        let is_near_link = |length: f32, cell| self.ends.any_within(cell, length as i32);
-        if direct.is_some_and(|length| !is_near_link(length, start) || !is_near_link(length, goal))
-        {
-            Pen::new(metric, start, 1, turns).leg(goal, false);
-            return true;
-        }
+    ) -> Option<()> {
         let Scratch { ends: [near, far], hubs, halves, walks, hops } = scratch;
+        let (ends, field) = (&self.ends, &index.field);
+        let may_walk = grid.layout().share_a_floor(start, goal);
+        let mut on_foot = None;
+        if may_walk && field.is_open(grid, start, goal) {
+            let (length, way) = (field.metric.length(start, goal), Way::Open { mirrored: false });
+            if !(ends.any_within(start, length as i32) && ends.any_within(goal, length as i32)) {
+                way.write(index, [start, goal], halves, turns);
+                return Some(());
+            }
+            on_foot = Some((length, way));
+        }
         index.gather(grid, start, UNBOUNDED, near);
         index.gather(grid, goal, UNBOUNDED, far);
-        self.ends.measure(index, goal, &index.spread(far, hubs), &mut walks[1]);
+        ends.measure(index, goal, &index.spread(far, hubs), &mut walks[1]);
         let spread = index.spread(near, hubs);
-        self.ends.measure(index, start, &spread, &mut walks[0]);
-        let on_foot = direct.unwrap_or_else(|| spread.meet(far.entries()).length());
+        ends.measure(index, start, &spread, &mut walks[0]);
+        if may_walk && on_foot.is_none() {
+            on_foot = spread.join(near, far).map(|(length, legs)| (length, Way::ByHub(legs)));
+        }
+        let bound = on_foot.as_ref().map_or(f32::INFINITY, |&(length, _)| length);
+        let Some([first, last]) = self.rides.best(walks, bound) else {
+            return on_foot.map(|(_, way)| way.write(index, [start, goal], halves, turns));
+        };
+
+        let (entrance, label) = ends.labelled(first);
+        let open = walks[0].is_seen_from(first).then_some(Way::Open { mirrored: true });
+        let way = open.or_else(|| Way::by_hub(&spread, near, label))?;
+        way.write(index, [start, entrance], halves, turns);
         drop(spread);
 
         hops.clear();
-        if let Some(ride) = self.rides.best(walks, on_foot) {
-            hops.extend(self.rides.hops_back(ride));
+        hops.extend(self.rides.hops_back([first, last]));
+        for &[[next, _], [_, arrived]] in hops.array_windows().rev() {
+            let [(from, own), (to, other)] = [arrived, next].map(|end| ends.labelled(end));
+            let open = field.is_open(grid, from, to).then_some(Way::Open { mirrored: false });
+            let way = open.or_else(|| Way::by_hub(&index.spread(own, hubs), own, other))?;
+            turns.push(Point::HOP);
+            way.write(index, [from, to], halves, turns);
         }
-        let mut walker = Walker { index, grid, hubs, halves, turns };
-        let mut at = (start, &*near);
-        for &[from, to] in hops.iter().rev() {
-            if !walker.walk(at, self.ends.labelled(from)) {
-                return false;
-            }
-            walker.turns.push(Point::HOP);
-            at = self.ends.labelled(to);
-        }
-        walker.walk(at, (goal, far))
+
+        let (exit, label) = ends.labelled(last);
+        let open = walks[1].is_seen_from(last).then_some(Way::Open { mirrored: false });
+        let way = open.or_else(|| Way::by_hub(&index.spread(label, hubs), label, far))?;
+        turns.push(Point::HOP);
+        way.write(index, [exit, goal], halves, turns);
+        Some(())
     }
 
     /// For each end, the least length to `cell` that begins with a ride from it.
@@ -91,9 +109,9 @@ impl Linked {
         cell: Point,
         spread: &Spread,
         walks: &mut Walks,
-    ) -> Vec<f32> {
+    ) -> Vec<Lanes> {
         self.ends.measure(index, cell, spread, walks);
-        (0..self.ends.count()).map(|first| self.rides.onward(first, walks)).collect()
+        self.rides.all_onward(walks)
     }
 
     /// Gives the least length by way of links from `cell` to any other, from its [`Self::lengths_to`].
@@ -103,9 +121,9 @@ impl Linked {
         cell: Point,
         spread: &Spread,
         walks: &'a mut Walks,
-    ) -> impl Fn(&[f32]) -> f32 + use<'a> {
+    ) -> impl Fn(&[Lanes]) -> f32 + use<'a> {
         self.ends.measure(index, cell, spread, walks);
-        |onward| least_sum(walks.in_range(), &onward[walks.range.clone()])
+        |onward| least_sum(walks.lanes(), &onward[walks.groups.clone()])
     }
 
     pub fn bytes(&self) -> usize {
@@ -113,26 +131,34 @@ impl Linked {
     }
 }
 
-/// Writes out walks between cells whose labels are at hand.
-struct Walker<'a> {
-    index: &'a CornerIndex,
-    grid: &'a Grid,
-    hubs: &'a mut HubSlots,
-    halves: &'a mut Halves,
-    turns: &'a mut Vec<Point>,
+/// How the walk between two cells is found.
+enum Way {
+    /// Two lines join them.
+    Open { mirrored: bool },
+    /// Its first leg from each end, toward their common hub.
+    ByHub([Link; 2]),
 }
 
-impl Walker<'_> {
-    /// Appends both cells and the turns between them. False if no walk joins them.
-    fn walk(&mut self, (from, near): (Point, &CellLabel), (to, far): (Point, &CellLabel)) -> bool {
-        let CornerIndex { field, labels, .. } = self.index;
-        if field.is_open(self.grid, from, to) {
-            Pen::new(field.metric, from, 1, self.turns).leg(to, false);
-            return true;
+impl Way {
+    fn by_hub(spread: &Spread, own: &impl Label, other: &impl Label) -> Option<Self> {
+        spread.join(own, other).map(|(_, first_legs)| Self::ByHub(first_legs))
+    }
+
+    /// Appends both cells and the turns between them.
+    fn write(
+        self,
+        index: &CornerIndex,
+        [from, to]: [Point; 2],
+        halves: &mut Halves,
+        turns: &mut Vec<Point>,
+    ) {
+        let CornerIndex { field, labels, .. } = index;
+        match self {
+            Self::Open { mirrored } => Pen::new(field.metric, from, 1, turns).leg(to, mirrored),
+            Self::ByHub(first_legs) => {
+                halves.follow(labels, first_legs);
+                halves.write(labels, field.metric, from, to, turns);
+            }
         }
-        let Some((_, first_legs)) = self.index.join(near, far, self.hubs) else { return false };
-        self.halves.follow(labels, first_legs);
-        self.halves.write(labels, field.metric, from, to, self.turns);
-        true
     }
 }

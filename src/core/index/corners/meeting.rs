@@ -5,8 +5,16 @@ use super::labels::{CHUNK, Entry, Labels, Link};
 use super::metric::Metric;
 use crate::core::Point;
 
+/// The hubs of a cell, and the way to each.
+pub(super) trait Label {
+    fn entries(&self) -> &[Entry];
+
+    /// The first leg of the route that `reach` stands for: from the cell to one of its gates.
+    fn first_leg(&self, reach: Reach) -> Link;
+}
+
 /// A cell's own label: its gates, then the hubs ahead of each. A hub may appear more than once.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default)]
 pub(super) struct CellLabel {
     pub gates: Vec<Corner>,
     slices: Vec<Slice>,
@@ -16,7 +24,7 @@ pub(super) struct CellLabel {
 }
 
 /// The part of a gate's label that lies ahead of a cell.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 struct Slice {
     /// The gate, and the length from the cell to it.
     gate: Entry,
@@ -60,20 +68,14 @@ impl CellLabel {
             self.entries.resize(len + CHUNK, Entry::default());
         }
     }
+}
 
-    pub fn entries(&self) -> &[Entry] {
+impl Label for CellLabel {
+    fn entries(&self) -> &[Entry] {
         &self.entries[..self.len]
     }
 
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + size_of_val(&*self.gates)
-            + size_of_val(&*self.slices)
-            + size_of_val(&*self.entries)
-    }
-
-    /// The first leg of the route that `reach` stands for: from the cell to one of its gates.
-    pub fn first_leg(&self, reach: Reach) -> Link {
+    fn first_leg(&self, reach: Reach) -> Link {
         let Some(mut offset) = reach.position().checked_sub(self.gates.len() as u32) else {
             return Link::new(self.gates[reach.position() as usize], 0, false);
         };
@@ -83,6 +85,36 @@ impl CellLabel {
             index += 1;
         }
         Link::new(self.slices[index].gate.hub, self.slices[index].first_slot + offset, false)
+    }
+}
+
+/// A cell's label that is kept for good, with only the shortest entry for each hub.
+#[derive(Debug, PartialEq)]
+pub(super) struct KeptLabel {
+    entries: Vec<Entry>,
+    first_legs: Vec<Link>,
+}
+
+impl KeptLabel {
+    /// `spread` holds `label`.
+    pub fn new(label: &CellLabel, spread: &Spread) -> Self {
+        let with_leg = |entry: Entry| (entry, label.first_leg(spread.reach(entry.hub)));
+        let (entries, first_legs) = spread.distinct_entries().map(with_leg).unzip();
+        Self { entries, first_legs }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.entries) + size_of_val(&*self.first_legs)
+    }
+}
+
+impl Label for KeptLabel {
+    fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    fn first_leg(&self, reach: Reach) -> Link {
+        self.first_legs[reach.position() as usize]
     }
 }
 
@@ -141,17 +173,28 @@ impl Spread<'_> {
         other.iter().zip(0..).map(through).fold(Reach::NONE, Reach::min)
     }
 
-    /// This cell's half of the route that [`Self::meet`] found.
-    pub fn own_half(&self, other: &[Entry], met: Reach) -> Reach {
-        self.reach(other[met.position() as usize].hub)
+    /// The length of that route and its first leg from each end, where `own` is the label that is spread.
+    pub fn join(&self, own: &impl Label, other: &impl Label) -> Option<(f32, [Link; 2])> {
+        let met = self.meet(other.entries());
+        met.length().is_finite().then(|| {
+            let own_half = self.reach(other.entries()[met.position() as usize].hub);
+            (met.length(), [own.first_leg(own_half), other.first_leg(met)])
+        })
+    }
+
+    /// The cell's entries, each with whether it is the shortest for its hub.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (Entry, bool)> {
+        let is_shortest =
+            |position, entry: Entry| self.reach(entry.hub).position() == position as u32;
+        self.label
+            .iter()
+            .enumerate()
+            .map(move |(position, &entry)| (entry, is_shortest(position, entry)))
     }
 
     /// The cell's shortest entry for each hub.
     pub fn distinct_entries(&self) -> impl Iterator<Item = Entry> {
-        let is_shortest = |(&entry, position): (&Entry, u32)| {
-            (self.reach(entry.hub).position() == position).then_some(entry)
-        };
-        self.label.iter().zip(0..).filter_map(is_shortest)
+        self.entries().filter_map(|(entry, is_shortest)| is_shortest.then_some(entry))
     }
 
     fn reach(&self, hub: Corner) -> Reach {

@@ -13,6 +13,7 @@ mod graph;
 mod group;
 mod labeller;
 mod labels;
+mod lanes;
 mod legs;
 mod lines;
 mod linked;
@@ -27,13 +28,14 @@ mod shape;
 mod tests;
 mod unpack;
 
-use ends::{Ends, Walks, lesser};
+use ends::{Ends, Walks};
 use field::{Field, UNBOUNDED};
 use gates::sweep_for_gates;
 use graph::Graph;
 use labels::{Entry, Labels, Link, MAX_CORNERS};
+use lanes::{Lanes, lesser};
 use linked::{Linked, MAX_ENDS};
-use meeting::{CellLabel, HubSlots, Spread};
+use meeting::{CellLabel, HubSlots, Label, Spread};
 use patches::Areas;
 use unpack::{Halves, Pen};
 
@@ -73,7 +75,7 @@ struct Target {
     cell: Point,
     entries: Vec<Entry>,
     /// From [`Linked::lengths_to`].
-    by_links: Vec<f32>,
+    by_links: Vec<Lanes>,
 }
 
 impl CornerIndex {
@@ -112,7 +114,7 @@ impl CornerIndex {
         turns: &mut Vec<Point>,
     ) -> bool {
         if let Some(linked) = &self.linked {
-            return linked.route(self, grid, [start, goal], scratch, turns);
+            return linked.route(self, grid, [start, goal], scratch, turns).is_some();
         }
         let metric = self.field.metric;
         if self.field.is_open(grid, start, goal) {
@@ -207,27 +209,10 @@ impl CornerIndex {
         let Scratch { ends: [near, far], hubs, .. } = scratch;
         self.gather(grid, start, radius, near);
         self.gather(grid, goal, radius, far);
-        self.join(near, far, hubs)
+        self.spread(near, hubs).join(near, far)
     }
 
-    /// The length of the shortest walk by way of a hub of both labels, and its first leg from each end.
-    fn join(
-        &self,
-        near: &CellLabel,
-        far: &CellLabel,
-        hubs: &mut HubSlots,
-    ) -> Option<(f32, [Link; 2])> {
-        let spread = self.spread(near, hubs);
-        let met = spread.meet(far.entries());
-        met.length().is_finite().then(|| {
-            (
-                met.length(),
-                [near.first_leg(spread.own_half(far.entries(), met)), far.first_leg(met)],
-            )
-        })
-    }
-
-    fn spread<'a>(&self, label: &'a CellLabel, hubs: &'a mut HubSlots) -> Spread<'a> {
+    fn spread<'a>(&self, label: &'a impl Label, hubs: &'a mut HubSlots) -> Spread<'a> {
         hubs.spread(self.field.corners().len(), label.entries())
     }
 

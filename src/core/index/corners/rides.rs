@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::ends::{Ends, Walks, lesser};
+use super::ends::{Ends, Walks};
+use super::lanes::{LANES, Lanes, least_sum};
 use crate::core::grid::Grid;
 use crate::core::index::{Meter, Refusal};
 
@@ -13,7 +14,8 @@ const SETTLE_WORK: usize = 32;
 /// A table with a row for each end at which a ride may begin, and a column for each at which it stops.
 #[derive(Debug, PartialEq)]
 pub(super) struct Rides {
-    end_count: usize,
+    /// The number of ends, rounded up to whole groups.
+    side: usize,
     /// In straight steps. Infinite too where the cheapest way ends with a walk: another ride serves then.
     lengths: Vec<f32>,
     /// The end that comes before the column's on the way from the row's.
@@ -22,7 +24,7 @@ pub(super) struct Rides {
 
 impl Rides {
     pub fn bytes_for(end_count: usize) -> usize {
-        end_count * end_count * (size_of::<f32>() + size_of::<u16>())
+        end_count.next_multiple_of(LANES).pow(2) * (size_of::<f32>() + size_of::<u16>())
     }
 
     /// `walks` holds those from each end.
@@ -32,17 +34,17 @@ impl Rides {
         walks: &[Walks],
         meter: &Meter,
     ) -> Result<Self, Refusal> {
-        let end_count = ends.count();
-        let mut hops = vec![Vec::new(); end_count];
+        let side = ends.count().next_multiple_of(LANES);
+        let mut hops = vec![Vec::new(); side];
         for hop in grid.hops() {
             hops[ends.number(hop.from)].push((ends.number(hop.to), hop.cost / grid.least_cost()));
         }
         let mut rides = Self {
-            end_count,
-            lengths: Vec::with_capacity(end_count * end_count),
-            previous: Vec::with_capacity(end_count * end_count),
+            side,
+            lengths: Vec::with_capacity(side * side),
+            previous: Vec::with_capacity(side * side),
         };
-        for first in 0..end_count {
+        for first in 0..side {
             meter.charge(rides.add_row(first, &hops, walks))?;
         }
         Ok(rides)
@@ -50,10 +52,10 @@ impl Rides {
 
     /// Dijkstra's algorithm over the ends. Returns the work done.
     fn add_row(&mut self, first: usize, hops: &[Vec<(usize, f64)>], walks: &[Walks]) -> u64 {
-        let mut lengths = vec![f64::INFINITY; self.end_count];
-        let mut arrivals = vec![(first as u16, false); self.end_count];
+        let mut lengths = vec![f64::INFINITY; self.side];
+        let mut arrivals = vec![(first as u16, false); self.side];
         lengths[first] = 0.0;
-        let (mut queue, mut work) = (BinaryHeap::from([Reverse((0, first))]), self.end_count);
+        let (mut queue, mut work) = (BinaryHeap::from([Reverse((0, first))]), self.side);
         while let Some(Reverse((bits, from))) = queue.pop() {
             let so_far = f64::from_bits(bits);
             if so_far > lengths[from] {
@@ -71,10 +73,10 @@ impl Rides {
             // Two walks in a row are never shorter than one.
             if came_by_hop {
                 let walks = &walks[from];
-                for (to, &length) in walks.range.clone().zip(walks.in_range()) {
+                for (to, length) in walks.ends() {
                     reach(to, length.into(), false);
                 }
-                work += walks.range.len();
+                work += walks.groups.len() * LANES;
             }
         }
         for (length, (previous, by_hop)) in lengths.into_iter().zip(arrivals) {
@@ -84,21 +86,28 @@ impl Rides {
         work as u64
     }
 
-    /// The rides from `first` to the ends that `last_walks` ranges over.
-    fn row(&self, first: usize, last_walks: &Walks) -> &[f32] {
-        &self.lengths[first * self.end_count..][last_walks.range.clone()]
+    /// The rides from `first` to the groups of `last_walks`.
+    fn row(&self, first: usize, last_walks: &Walks) -> &[Lanes] {
+        &self.lengths[first * self.side..].as_chunks().0[last_walks.groups.clone()]
     }
 
     /// The least length of a ride from `first` and then one of `last_walks`.
-    pub fn onward(&self, first: usize, last_walks: &Walks) -> f32 {
-        least_sum(self.row(first, last_walks), last_walks.in_range())
+    fn onward(&self, first: usize, last_walks: &Walks) -> f32 {
+        least_sum(self.row(first, last_walks), last_walks.lanes())
+    }
+
+    /// [`Self::onward`] from each end.
+    pub fn all_onward(&self, last_walks: &Walks) -> Vec<Lanes> {
+        let group = |first| std::array::from_fn(|lane| self.onward(first + lane, last_walks));
+        (0..self.side).step_by(LANES).map(group).collect()
     }
 
     /// The first and the last end of the shortest walk, ride and walk, if that is under `bound`.
     pub fn best(&self, [first_walks, last_walks]: &[Walks; 2], bound: f32) -> Option<[usize; 2]> {
-        let least_last = last_walks.in_range().iter().copied().fold(f32::INFINITY, lesser);
+        // The least of twice each length, by the vector code.
+        let least_last = least_sum(last_walks.lanes(), last_walks.lanes()) / 2.0;
         let (mut least, mut best) = (bound, None);
-        for (first, &walk) in first_walks.range.clone().zip(first_walks.in_range()) {
+        for (first, walk) in first_walks.ends() {
             if walk + least_last < least {
                 let onward = self.onward(first, last_walks);
                 if walk + onward < least {
@@ -107,14 +116,13 @@ impl Rides {
             }
         }
         let (first, onward) = best?;
-        let mut pairs = self.row(first, last_walks).iter().zip(last_walks.in_range());
-        let offset = pairs.position(|(ride, walk)| ride + walk == onward)?;
-        Some([first, last_walks.range.start + offset])
+        let mut lasts = last_walks.ends().zip(self.row(first, last_walks).as_flattened());
+        lasts.find(|&((_, walk), ride)| ride + walk == onward).map(|((last, _), _)| [first, last])
     }
 
     /// The two ends of each hop of a ride, last hop first. Walks join them.
     pub fn hops_back(&self, [first, last]: [usize; 2]) -> impl Iterator<Item = [usize; 2]> {
-        let row = first * self.end_count;
+        let row = first * self.side;
         let before = move |end: usize| usize::from(self.previous[row + end]);
         std::iter::successors(Some(last), move |&end| Some(before(end)))
             .take_while(move |&end| end != first)
@@ -123,20 +131,6 @@ impl Rides {
     }
 
     pub fn bytes(&self) -> usize {
-        Self::bytes_for(self.end_count)
+        Self::bytes_for(self.side)
     }
-}
-
-/// The least sum of two lengths at the same place in slices of one size.
-#[inline]
-pub(super) fn least_sum(a: &[f32], b: &[f32]) -> f32 {
-    // Separate minima let the compiler use vectors.
-    const LANES: usize = 8;
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut least = [f32::INFINITY; LANES];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        least = std::array::from_fn(|lane| lesser(least[lane], a[lane] + b[lane]));
-    }
-    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a + b);
-    rest.chain(least).fold(f32::INFINITY, lesser)
 }
