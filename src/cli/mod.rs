@@ -1,11 +1,13 @@
 //! The command line: flags and subcommands.
 
+mod access;
 mod bench;
 mod catalog;
 mod convert;
 mod copy_store;
 mod draw;
 mod health;
+mod logging;
 mod map_file;
 mod route;
 mod serve;
@@ -16,6 +18,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+pub use crate::service::CountingAllocator;
 
 /// Why a subcommand failed, in words for the person who ran it.
 type Failure = Box<dyn Error + Send + Sync>;

@@ -1,18 +1,27 @@
 //! `gridroute serve`: from flags to a running server.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tracing_subscriber::EnvFilter;
-
+use super::access::AccessArgs;
 use super::catalog::CatalogArgs;
+use super::logging::LogArgs;
 use super::{Failure, Outcome, units};
-use crate::http::{self, App, Timeouts};
-use crate::service::{Crew, Limits, Pool};
+use crate::core::memory::{self, Purpose};
+use crate::http::{self, Access, App, Seats, Timeouts};
+use crate::service::{Crew, Limits, Pool, limit_memory};
+
+/// How long the store gets to close, beyond the drain.
+const CLOSING_TIME: Duration = Duration::from_millis(1500);
+const USUAL_CONNECTIONS: usize = 10_000;
+/// Twice the buffer of a connection that sends the longest headers.
+const MEMORY_A_CONNECTION: usize = 256 << 10;
+/// For the store, the runtime and the connections past the cap.
+const OTHER_FILES: usize = 128;
 
 /// The address flag, which `serve` and `health` share.
 #[derive(clap::Args)]
@@ -52,15 +61,25 @@ pub(super) struct ServeArgs {
     /// The most requests that wait for a worker; further ones get 503
     #[arg(long, env = "GRIDROUTE_MAX_QUEUE", value_name = "COUNT", default_value = "4096")]
     max_queue: usize,
-    /// How long a connection may take to send its next request's headers, or pause within a body
+    /// How long a connection may take to send its next request's headers, or pause within a body or an answer
     #[arg(long, env = "GRIDROUTE_READ_TIMEOUT_MS", value_name = "MS", default_value = "75000")]
     read_timeout_ms: NonZeroU32,
     /// How long requests in flight may take to finish after SIGTERM or Ctrl-C
     #[arg(long, env = "GRIDROUTE_DRAIN_MS", value_name = "MS", default_value = "8000")]
     drain_ms: u32,
-    /// What to log: error, warn, info or debug
-    #[arg(long, env = "GRIDROUTE_LOG", value_name = "FILTER", default_value = "info")]
-    log: String,
+    /// The most memory for maps, indexes and requests [default: 3/4 of the machine's or cgroup's]
+    #[arg(long, env = "GRIDROUTE_MAX_MEMORY", value_name = "BYTES", value_parser = units::bytes)]
+    max_memory: Option<usize>,
+    /// The most open connections; further ones get 503 [default: 10000, if memory and open files allow]
+    #[arg(long, env = "GRIDROUTE_MAX_CONNECTIONS", value_name = "COUNT")]
+    max_connections: Option<NonZeroUsize>,
+    /// Gzip answers larger than this, for clients that accept it
+    #[arg(long, env = "GRIDROUTE_COMPRESS_ABOVE", value_name = "BYTES", default_value = "64KiB", value_parser = units::bytes)]
+    compress_above: usize,
+    #[command(flatten)]
+    access: AccessArgs,
+    #[command(flatten)]
+    log: LogArgs,
 }
 
 impl ServeArgs {
@@ -77,14 +96,12 @@ impl ServeArgs {
 }
 
 pub(super) fn run(args: ServeArgs) -> Outcome {
-    let filter = EnvFilter::try_new(&args.log).map_err(|e| format!("--log {}: {e}", args.log))?;
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal())
-        .with_target(false)
-        .init();
-    let runtime = tokio::runtime::Runtime::new()?;
+    args.log.start()?;
+    limit_memory(args.max_memory);
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .on_thread_stop(memory::retire_thread)
+        .build()?;
     let outcome = runtime.block_on(serve(args));
     // Whatever still runs has outlived the drain, and nobody waits for its answer.
     runtime.shutdown_background();
@@ -97,15 +114,28 @@ async fn serve(args: ServeArgs) -> Outcome {
     let listener = http::bind(address)
         .map_err(|e| format!("cannot listen on {address}: {e}; choose another with --listen"))?;
     let stop = stop_signal()?;
-    let app = Arc::new(open(&args).await?);
+    let (access, tls) = (args.access.access()?, args.access.tls()?);
+    if !address.ip().to_canonical().is_loopback() && !access.keys.guard_writes() {
+        tracing::warn!(
+            "listening on {address} with no --write-key: anyone who can reach it can change maps"
+        );
+    }
+    let app = Arc::new(open(&args, access).await?);
+    if memory::room(Purpose::Keep, 0).is_none() {
+        let (used, limit) = (memory::used(), memory::limit());
+        tracing::warn!(used, limit, "the maps leave no room for more; raise --max-memory");
+    }
+    let scheme = if tls.is_some() { "https" } else { "http" };
     // Scripts read the port from this line. A closed output is no reason not to serve.
-    let _ = writeln!(io::stdout(), "listening on http://{}", listener.local_addr()?);
-    http::serve(listener, Arc::clone(&app), stop).await;
-    app.catalog.close().await;
+    let _ = writeln!(io::stdout(), "listening on {scheme}://{}", listener.local_addr()?);
+    let drained_by = http::serve(listener, tls, Arc::clone(&app), stop).await;
+    if tokio::time::timeout_at(drained_by + CLOSING_TIME, app.catalog.close()).await.is_err() {
+        tracing::warn!("the store did not close in time; it has every write that was answered");
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-async fn open(args: &ServeArgs) -> Result<App, Failure> {
+async fn open(args: &ServeArgs, access: Access) -> Result<App, Failure> {
     let limits = args.limits();
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     // More workers than cores, so that a few long searches do not hold up the short ones.
@@ -119,7 +149,37 @@ async fn open(args: &ServeArgs) -> Result<App, Failure> {
             read: millis(args.read_timeout_ms.get()),
             drain: millis(args.drain_ms),
         },
+        access,
+        seats: Seats::new(max_connections(args.max_connections)),
+        compress_above: args.compress_above,
+        access_log: args.log.access_log,
     })
+}
+
+fn max_connections(given: Option<NonZeroUsize>) -> usize {
+    let usual = (memory::limit() / MEMORY_A_CONNECTION).clamp(64, USUAL_CONNECTIONS);
+    let wanted = given.map_or(usual, NonZeroUsize::get);
+    let possible = open_files(wanted.saturating_add(OTHER_FILES)).saturating_sub(OTHER_FILES);
+    if possible < wanted && given.is_some() {
+        tracing::warn!(possible, "the limit on open files is below --max-connections");
+    }
+    wanted.min(possible).max(1)
+}
+
+/// Raises the limit on open files toward `wanted`, and gives the limit.
+#[cfg(unix)]
+fn open_files(wanted: usize) -> usize {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let current = current.unwrap_or(u64::MAX);
+    let raised = (wanted as u64).min(maximum.unwrap_or(u64::MAX)).max(current);
+    let outcome = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), maximum });
+    outcome.map_or(current, |()| raised).try_into().unwrap_or(usize::MAX)
+}
+
+#[cfg(windows)]
+fn open_files(wanted: usize) -> usize {
+    wanted
 }
 
 /// Resolves on SIGTERM or Ctrl-C. The handlers are in place once this returns.

@@ -8,6 +8,7 @@ mod index;
 mod interrupt;
 mod layout;
 mod map;
+pub(crate) mod memory;
 mod movement;
 mod navmesh;
 mod query;
@@ -27,7 +28,7 @@ pub use route::{Algorithm, Output, Route, RouteRequest, Status};
 
 pub(crate) use geometry::{Direction, Directions, Rect};
 pub(crate) use index::{IndexBudget, IndexJob, IndexReport, Refusal};
-pub(crate) use interrupt::Interrupt;
+pub(crate) use interrupt::{Interrupt, Overseer};
 pub(crate) use layout::Layout;
 pub(crate) use map::{
     Agent, Avoid, Cell, Cells, Edit, Form, MapParts, Patch, Price, Profile, Terrain, Tile,

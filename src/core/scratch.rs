@@ -26,6 +26,12 @@ static IDLE: Mutex<Vec<Box<Scratch>>> = Mutex::new(Vec::new());
 static MAX_IDLE: LazyLock<usize> =
     LazyLock::new(|| 2 * std::thread::available_parallelism().map_or(1, usize::from));
 
+/// Frees the scratch that no query is using.
+pub(super) fn release_idle() {
+    // Bound to a name, so that it is freed after the lock is released.
+    let _idle = std::mem::take(&mut *IDLE.lock());
+}
+
 /// Scratch that goes back to the pool when dropped.
 pub(crate) struct Loan(Option<Box<Scratch>>);
 

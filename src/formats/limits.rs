@@ -1,6 +1,7 @@
 //! How large a map may be.
 
 use super::error::{Code, Error, Result};
+use crate::core::memory;
 
 /// The longest side that the core can address.
 pub(super) const MAX_SIDE: usize = 65_536;
@@ -46,6 +47,8 @@ impl Limits {
         } else if width.max(height) > MAX_SIDE {
             too_large(format!("the limit is {MAX_SIDE} cells a side, whatever --max-cells says"))
         } else {
+            // A reader holds up to a tile id or a pixel for each cell.
+            memory::reserve(width * height * size_of::<u32>());
             Ok(Size { width, height })
         }
     }

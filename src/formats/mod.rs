@@ -32,6 +32,7 @@ pub(crate) use report::Report;
 pub(crate) use scenario::{Scenario, read_scenario_file};
 
 use crate::core::Map;
+use crate::core::memory;
 use detect::Kind;
 use error::{Result, quoted};
 
@@ -73,6 +74,8 @@ pub(crate) fn read(
     companions: &Companions,
     limits: &Limits,
 ) -> Result<Reading> {
+    // For a decoded copy, and lists of its rows or elements.
+    memory::reserve(bytes.len().saturating_mul(4));
     let context = Context { options, companions, limits };
     let named = options.format.map(Format::from);
     if named == Some(Format::Image) || (named.is_none() && detect::binary(bytes)?.is_some()) {

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, Request};
@@ -10,9 +11,16 @@ use axum::http::{HeaderMap, header};
 use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
 use http_body_util::BodyExt;
+use tokio::time::{Instant, timeout_at};
 
 use super::problem::{Code, Problem};
 use super::{App, Shared};
+use crate::core::memory::{self, Purpose};
+
+/// A body up to this size is read even when memory is short.
+const SMALL_BODY: usize = 4096;
+/// What each byte adds to the time that a body may take, so that a trickle runs out of it.
+const TIME_A_BYTE: Duration = Duration::from_millis(1);
 
 /// The body of a map upload or a patch, within `--max-body`.
 pub(super) struct MapBody(pub(super) Bytes);
@@ -70,13 +78,33 @@ async fn read(request: Request, limit: Limit, app: &App) -> Result<Bytes, Proble
     limit.admit(body.size_hint().lower())?;
 
     // Most bodies arrive in one piece, which needs no copy.
-    let mut received = next_piece(&mut body, app).await?.unwrap_or_default();
+    let mut patience = app.timeouts.read;
+    let mut received = next_piece(&mut body, &mut patience).await?.unwrap_or_default();
     limit.admit(received.len() as u64)?;
+    if received.len() > SMALL_BODY {
+        memory::admit(Purpose::Request, received.len(), 0)?;
+    }
     if !body.is_end_stream() {
-        let mut joined = Vec::from(received);
-        while let Some(piece) = next_piece(&mut body, app).await? {
-            limit.admit((joined.len() + piece.len()) as u64)?;
+        // Room is made as the bytes come: a length that is only declared ties up nothing.
+        let declared = body.size_hint().exact().map(|rest| received.len() + rest as usize);
+        let mut joined = received.to_vec();
+        drop(received);
+        while let Some(piece) = next_piece(&mut body, &mut patience).await? {
+            let length = joined.len() + piece.len();
+            limit.admit(length as u64)?;
+            if length > joined.capacity() {
+                let capacity = (2 * length).min(declared.unwrap_or(limit.bytes)).max(length);
+                if capacity > SMALL_BODY {
+                    memory::admit(
+                        Purpose::Request,
+                        joined.capacity(),
+                        capacity - joined.capacity(),
+                    )?;
+                }
+                joined.reserve_exact(capacity - joined.len());
+            }
             joined.extend_from_slice(&piece);
+            patience = app.timeouts.read.min(patience + TIME_A_BYTE * piece.len() as u32);
         }
         received = joined.into();
     }
@@ -88,15 +116,20 @@ async fn read(request: Request, limit: Limit, app: &App) -> Result<Bytes, Proble
     Ok(received)
 }
 
-async fn next_piece(body: &mut Body, app: &App) -> Result<Option<Bytes>, Problem> {
+/// Waiting uses up `patience`.
+async fn next_piece(body: &mut Body, patience: &mut Duration) -> Result<Option<Bytes>, Problem> {
     // A timer costs more than reading a short body does, so set one only to wait.
     let at_hand = pin!(body.frame()).poll(&mut Context::from_waker(Waker::noop()));
     let frame = match at_hand {
         Poll::Ready(frame) => frame,
         Poll::Pending => {
-            tokio::time::timeout(app.timeouts.read, body.frame()).await.map_err(|_| {
-                Problem::new(Code::Timeout, "the body stopped arriving (--read-timeout-ms)")
-            })?
+            let deadline = Instant::now() + *patience;
+            let frame = timeout_at(deadline, body.frame()).await.map_err(|_| {
+                let detail = "the body stopped arriving, or came too slowly (--read-timeout-ms)";
+                Problem::new(Code::Timeout, detail)
+            })?;
+            *patience = deadline.saturating_duration_since(Instant::now());
+            frame
         }
     };
     match frame {
@@ -124,13 +157,23 @@ fn is_gzipped(headers: &HeaderMap) -> Result<bool, Problem> {
 }
 
 fn gunzip(compressed: &[u8], limit: Limit) -> Result<Bytes, Problem> {
-    let mut plain = Vec::new();
-    MultiGzDecoder::new(compressed)
-        .take((limit.bytes as u64).saturating_add(1))
-        .read_to_end(&mut plain)
-        .map_err(|error| {
-            Problem::new(Code::Malformed, format!("the body is not valid gzip: {error}"))
-        })?;
-    limit.admit(plain.len() as u64)?;
-    Ok(plain.into())
+    const PIECE: usize = 32 << 10;
+    let (mut plain, mut decoder) = (Vec::new(), MultiGzDecoder::new(compressed));
+    loop {
+        memory::grow(&mut plain, PIECE);
+        let length =
+            (&mut decoder).take(PIECE as u64).read_to_end(&mut plain).map_err(|error| {
+                Problem::new(Code::Malformed, format!("the body is not valid gzip: {error}"))
+            })?;
+        limit.admit(plain.len() as u64)?;
+        if length < PIECE {
+            return Ok(plain.into());
+        }
+    }
+}
+
+/// Reserves what a JSON body may take once parsed: a point of six bytes becomes twelve, in a list
+/// that doubles as it grows and is then converted.
+pub(super) fn reserve_to_parse(body: &[u8]) {
+    memory::reserve(body.len().saturating_mul(6));
 }

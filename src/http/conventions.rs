@@ -2,44 +2,37 @@
 //! connection with an unread body on it is not used again.
 
 use std::any::Any;
-use std::convert::Infallible;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::task::{Context, Poll, ready};
 
-use axum::Router;
 use axum::body::to_bytes;
-use axum::http::{HeaderValue, Method, Request, StatusCode, Uri, header};
+use axum::http::{Method, Request, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
+use axum::{BoxError, Router};
 use bytes::Bytes;
 use hyper::body::{Body, Frame, Incoming, SizeHint};
 use tower::Service;
 use tower_http::catch_panic::CatchPanic;
 
+use super::exchange::Conversation;
 use super::problem::{self, Code, Problem};
 
 /// The most that is read of a library's own error text.
 const MAX_REJECTION_BYTES: usize = 4096;
 
-/// Answers one request, and leaves in `body_unread` whether some of it is still on the connection.
-pub(super) async fn answer(
-    router: Router,
-    request: Request<Incoming>,
-    body_unread: Arc<AtomicBool>,
-) -> Result<Response, Infallible> {
-    body_unread.store(!request.body().is_end_stream(), Ordering::Relaxed);
-    let request = request.map(|body| Watched { body, unread: Arc::clone(&body_unread) });
+/// Gives a request to its handler. A panic there fails this request alone.
+pub(super) async fn route<B>(router: Router, request: Request<B>) -> Response
+where
+    B: Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
+{
     let Ok(response) = CatchPanic::custom(router, panicked).call(request).await;
-    let mut response = response.into_response();
+    let response = response.into_response();
     if response.status().as_u16() >= 400 && !is_problem(&response) {
-        response = Box::pin(restate(response)).await.into_response();
+        return Box::pin(restate(response)).await.into_response();
     }
-    if body_unread.load(Ordering::Relaxed) {
-        let close = HeaderValue::from_static("close");
-        response.headers_mut().insert(header::CONNECTION, close);
-    }
-    Ok(response)
+    response
 }
 
 pub(super) async fn not_found(uri: Uri) -> Problem {
@@ -86,9 +79,15 @@ async fn restate(refusal: Response) -> Problem {
 }
 
 /// A request body that records whether it was read to its end.
-struct Watched {
+pub(super) struct Watched {
     body: Incoming,
-    unread: Arc<AtomicBool>,
+    conversation: Arc<Conversation>,
+}
+
+impl Watched {
+    pub(super) fn new(body: Incoming, conversation: &Arc<Conversation>) -> Self {
+        Self { body, conversation: Arc::clone(conversation) }
+    }
 }
 
 impl Body for Watched {
@@ -101,7 +100,7 @@ impl Body for Watched {
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
         if frame.is_none() || self.body.is_end_stream() {
-            self.unread.store(false, Ordering::Relaxed);
+            self.conversation.body_unread.store(false, Ordering::Relaxed);
         }
         Poll::Ready(frame)
     }
@@ -112,5 +111,22 @@ impl Body for Watched {
 
     fn size_hint(&self) -> SizeHint {
         self.body.size_hint()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::routing::get;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_handler_that_panics_gives_a_problem_without_the_cause() {
+        let handler = async || -> &'static str { panic!("a secret") };
+        let request = Request::new(axum::body::Body::empty());
+        let response = route(Router::new().route("/", get(handler)), request).await;
+        assert_eq!(response.status(), StatusCode::INTERNAL_SERVER_ERROR);
+        let body = to_bytes(response.into_body(), MAX_REJECTION_BYTES).await.unwrap();
+        assert_eq!(body, Problem::internal().to_json());
     }
 }

@@ -3,14 +3,16 @@
 use std::sync::LazyLock;
 
 use axum::Router;
-use axum::http::header;
+use axum::http::{Method, header};
 use axum::routing::get;
 use utoipa::OpenApi;
+use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 use yaml_serde::Value;
 
 use super::Shared;
+use super::call::{Call, Class};
 use super::problem::{self, Problem};
 
 #[derive(OpenApi)]
@@ -24,7 +26,7 @@ use super::problem::{self, Problem};
         (name = "routes", description = "The way from one cell to another."),
         (name = "queries", description = "The other questions that a game asks of its map."),
         (name = "maps", description = "Uploading, editing and deleting maps."),
-        (name = "process", description = "Health checks."),
+        (name = "process", description = "Health checks and metrics."),
     ),
     components(schemas(Problem))
 )]
@@ -51,11 +53,20 @@ fn generate() -> Result<String, yaml_serde::Error> {
         .description("An error.")
         .content(problem::CONTENT_TYPE, Content::new(Some(Ref::from_schema_name("Problem"))))
         .build();
-    for path in document.paths.paths.values_mut() {
+    let key = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).description(Some(
+        "Needed only if the server has keys: the write key for any call, or the read key for those that change nothing.",
+    ));
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("key", SecurityScheme::Http(key.build()));
+    // The empty requirement says that a server may have no keys.
+    let guarded = vec![SecurityRequirement::new("key", [""; 0]), SecurityRequirement::default()];
+    for (address, path) in &mut document.paths.paths {
+        let is_open = Call::of(&Method::GET, address).class() == Class::Health;
         let operations =
             [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete];
         for operation in operations.into_iter().flatten() {
             operation.responses.responses.insert("default".to_owned(), refusal.clone().into());
+            operation.security = (!is_open).then(|| guarded.clone());
         }
     }
     let mut document = yaml_serde::to_value(document)?;

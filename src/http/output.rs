@@ -6,7 +6,7 @@ use axum::http::{HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 
 use super::problem::{Code, Problem};
-use crate::core::{Map, Point, Rect};
+use crate::core::{Map, Point, Rect, memory};
 
 /// JSON text on its way to a client. Arrays stop short once it is over its limit.
 pub(super) struct Output {
@@ -39,8 +39,9 @@ impl Output {
         self.bytes.push(bracket);
     }
 
+    #[inline]
     pub(super) fn reserve(&mut self, bytes: usize) {
-        self.bytes.reserve(bytes);
+        memory::grow(&mut self.bytes, bytes);
     }
 
     pub(super) fn len(&self) -> usize {
@@ -98,6 +99,7 @@ pub(super) trait Emit {
             if out.is_over() {
                 return;
             }
+            out.reserve(LONGEST_NUMBER);
             item.emit(out);
             out.raw(",");
         }
@@ -224,7 +226,7 @@ impl Emit for JsonText {
     }
 
     fn emit_each(runs: &[Self], out: &mut Output) {
-        out.bytes.reserve(runs.iter().map(|run| run.0.len()).sum::<usize>() + TAIL_BYTES);
+        out.reserve(runs.iter().map(|run| run.0.len()).sum::<usize>() + TAIL_BYTES);
         runs.iter().for_each(|run| run.emit(out));
     }
 }
@@ -243,7 +245,7 @@ impl Emit for Point {
     }
 
     fn emit_each(points: &[Self], out: &mut Output) {
-        out.bytes.reserve((points.len() * LONGEST_LISTED_POINT + TAIL_BYTES).min(out.limit));
+        out.reserve((points.len() * LONGEST_LISTED_POINT + TAIL_BYTES).min(out.limit));
         for run in points.chunks(RUN) {
             if out.is_over() {
                 return;
@@ -265,6 +267,7 @@ impl Emit for Point {
 
 /// Room for the members that follow a long array, so that they do not make it move.
 const TAIL_BYTES: usize = 256;
+const LONGEST_NUMBER: usize = 32;
 const RUN: usize = 64;
 const LONGEST_LISTED_POINT: usize = "[9999,9999,9999],".len();
 

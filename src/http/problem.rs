@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::core::memory::{self, Shortage};
 use crate::core::{self, ErrorKind};
 use crate::formats;
 use crate::service::PoolError;
@@ -16,6 +17,8 @@ pub(super) const CONTENT_TYPE: &str = "application/problem+json";
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Code {
     Malformed,
+    Unauthorized,
+    Forbidden,
     MapNotFound,
     NotFound,
     MethodNotAllowed,
@@ -28,6 +31,7 @@ pub(crate) enum Code {
     InvalidMap,
     OutOfBounds,
     Unsupported,
+    RateLimited,
     Internal,
     Overloaded,
     Timeout,
@@ -41,6 +45,8 @@ impl Code {
         use Code::*;
         match self {
             Malformed => StatusCode::BAD_REQUEST,
+            Unauthorized => StatusCode::UNAUTHORIZED,
+            Forbidden => StatusCode::FORBIDDEN,
             MapNotFound | NotFound => StatusCode::NOT_FOUND,
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             MapExists | WouldDisconnect | IndexNotReady => StatusCode::CONFLICT,
@@ -49,6 +55,7 @@ impl Code {
             InvalidRequest | InvalidMap | OutOfBounds | Unsupported => {
                 StatusCode::UNPROCESSABLE_ENTITY
             }
+            RateLimited => StatusCode::TOO_MANY_REQUESTS,
             Internal => StatusCode::INTERNAL_SERVER_ERROR,
             Overloaded | Timeout | StoreUnavailable | VersionNotReached => {
                 StatusCode::SERVICE_UNAVAILABLE
@@ -142,6 +149,9 @@ impl IntoResponse for Problem {
         if status == StatusCode::SERVICE_UNAVAILABLE {
             let seconds = HeaderValue::from_static("1");
             response.headers_mut().insert(header::RETRY_AFTER, seconds);
+        } else if status == StatusCode::UNAUTHORIZED {
+            let scheme = HeaderValue::from_static("Bearer");
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, scheme);
         }
         response
     }
@@ -152,8 +162,26 @@ impl From<PoolError> for Problem {
         match error {
             PoolError::Overloaded => Self::new(Code::Overloaded, error.to_string()),
             PoolError::Expired => Self::new(Code::Timeout, error.to_string()),
+            PoolError::Memory(shortage) => shortage.into(),
             PoolError::Panicked => Self::internal(),
         }
+    }
+}
+
+impl From<Shortage> for Problem {
+    fn from(Shortage { needed, ceiling }: Shortage) -> Self {
+        let limit = memory::limit();
+        if needed > ceiling {
+            let detail = format!(
+                "this needs {needed} bytes of memory or more, and may have {ceiling} (--max-memory)"
+            );
+            return Self::new(Code::TooLarge, detail);
+        }
+        let detail = format!(
+            "memory is short: this may run only while less than {ceiling} of {limit} bytes are in use \
+             (--max-memory); try again, or delete maps"
+        );
+        Self::new(Code::Overloaded, detail)
     }
 }
 

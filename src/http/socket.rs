@@ -10,8 +10,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
-use tokio::net::TcpStream;
-use tokio::time::timeout;
+use tokio::time::{Sleep, sleep, timeout};
 
 use super::problem::{self, Code, Problem};
 
@@ -19,35 +18,47 @@ use super::problem::{self, Code, Problem};
 pub(super) const MAX_HEAD_BYTES: usize = 64 << 10;
 const LINGER: Duration = Duration::from_secs(2);
 
+/// A connection, with or without TLS.
+pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
+
 pub(super) struct Socket {
-    stream: TcpStream,
+    stream: Box<dyn Stream>,
     /// The status of hyper's own refusal, if it made one.
     held_back: Option<StatusCode>,
+    /// How long the client may leave its answer untaken, and so in memory.
+    patience: Duration,
+    stalled: Option<Pin<Box<Sleep>>>,
 }
 
 impl Socket {
-    pub(super) fn new(stream: TcpStream) -> Self {
-        if let Err(error) = stream.set_nodelay(true) {
-            tracing::debug!(%error, "cannot set TCP_NODELAY");
-        }
-        Self { stream, held_back: None }
+    pub(super) fn new(stream: Box<dyn Stream>, patience: Duration) -> Self {
+        Self { stream, held_back: None, patience, stalled: None }
     }
 
     /// Closing a socket with unread input resets it, and a client that is still sending would lose
     /// the refusal that explains why. So in that case its input is discarded for a moment first.
     pub(super) async fn close(self, body_unread: bool) {
-        let Self { mut stream, held_back } = self;
-        if body_unread || held_back.is_some() {
-            let farewell = async {
-                if let Some(status) = held_back {
-                    stream.write_all(refusal(status).as_bytes()).await?;
-                }
-                stream.shutdown().await?;
-                tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
-            };
-            // The socket closes either way.
-            let _ = timeout(LINGER, farewell).await;
-        }
+        let Self { mut stream, held_back, .. } = self;
+        let farewell = async {
+            if let Some(status) = held_back {
+                stream.write_all(refusal(status).as_bytes()).await?;
+            }
+            stream.shutdown().await?;
+            if body_unread || held_back.is_some() {
+                tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
+            }
+            io::Result::Ok(())
+        };
+        // The socket closes either way.
+        let _ = timeout(LINGER, farewell).await;
+    }
+
+    /// Fails a write that has made no headway for too long.
+    fn stall<T>(&mut self, context: &mut Context<'_>) -> Poll<io::Result<T>> {
+        let timer = self.stalled.get_or_insert_with(|| Box::pin(sleep(self.patience)));
+        timer.as_mut().poll(context).map(|()| Err(io::ErrorKind::TimedOut.into()))
     }
 
     fn holds_back(&mut self, bytes: &[u8]) -> bool {
@@ -113,7 +124,13 @@ impl AsyncWrite for Socket {
     ) -> Poll<io::Result<usize>> {
         match slices {
             [only] if self.holds_back(only) => Poll::Ready(Ok(only.len())),
-            _ => Pin::new(&mut self.stream).poll_write_vectored(context, slices),
+            _ => match Pin::new(&mut self.stream).poll_write_vectored(context, slices) {
+                Poll::Pending => self.stall(context),
+                written => {
+                    self.stalled = None;
+                    written
+                }
+            },
         }
     }
 
@@ -122,7 +139,10 @@ impl AsyncWrite for Socket {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_flush(context)
+        match Pin::new(&mut self.stream).poll_flush(context) {
+            Poll::Pending => self.stall(context),
+            flushed => flushed,
+        }
     }
 
     /// Left to [`Socket::close`], which may have more to say.

@@ -3,6 +3,7 @@
 mod builds;
 mod catalog;
 mod crew;
+mod memory;
 mod pool;
 
 use std::time::Duration;
@@ -13,6 +14,8 @@ pub(crate) use catalog::{
     time_to_live,
 };
 pub(crate) use crew::Crew;
+pub use memory::CountingAllocator;
+pub(crate) use memory::{limit_memory, resident_memory};
 pub(crate) use pool::{Pool, PoolError};
 
 use crate::formats;

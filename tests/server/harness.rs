@@ -67,7 +67,7 @@ impl Server {
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let Some(address) = line.trim().strip_prefix("listening on http://") else {
+        let Some((_, address)) = line.trim().split_once("://") else {
             child.kill().unwrap();
             panic!("the server did not start ({:?}): {line:?}", child.wait());
         };
@@ -79,6 +79,13 @@ impl Server {
             .build()
             .into();
         Self { address: address.parse().unwrap(), child, client, _folder: None }
+    }
+
+    /// As [`Server::spawn`], with a way to read what it has logged so far.
+    pub fn logging(command: &mut Command) -> (Self, impl Fn() -> String + use<>) {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let server = Self::spawn(command.stderr(log.reopen().unwrap()));
+        (server, move || std::fs::read_to_string(&log).unwrap())
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -209,7 +216,7 @@ impl Reply {
         for member in ["type", "title", "detail"] {
             assert!(problem[member].as_str().is_some_and(|text| !text.is_empty()), "{problem}");
         }
-        assert_eq!(self.header("retry-after").is_some(), status == 503);
+        assert_eq!(self.header("retry-after").is_some(), matches!(status, 429 | 503));
         problem
     }
 }

@@ -7,7 +7,7 @@ use crate::harness::Server;
 use crate::raw::Connection;
 
 /// Requests that would each run for many minutes on [`rough_ground`].
-fn endless_requests() -> [(&'static str, Value); 3] {
+pub fn endless_requests() -> [(&'static str, Value); 3] {
     let corners: Vec<_> = (0..1000).map(|i| [i % 2 * 1023, i]).collect();
     let across =
         json!({"start": [0, 0], "goal": [1023, 1023], "algorithm": "dijkstra", "output": "none"});
@@ -17,7 +17,7 @@ fn endless_requests() -> [(&'static str, Value); 3] {
     [("/paths", json!({"queries": vec![across; 10_000]})), ("/path", zigzag), ("/matrix", matrix)]
 }
 
-fn rough_ground(server: &Server) {
+pub fn rough_ground(server: &Server) {
     server.hold(&json!({"rows": vec![".~".repeat(512); 1024], "terrain": {"~": 3}}));
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use crate::core::memory;
+
 /// The most that one index may take. Work is counted, not timed, so that replicas agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct IndexBudget {
@@ -46,6 +48,7 @@ impl<'a> Meter<'a> {
     }
 
     pub fn charge(&self, work: u64) -> Result<(), Refusal> {
+        memory::checkpoint();
         if self.cancelled.load(Ordering::Relaxed) {
             return Err(Refusal::Cancelled);
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Cell, Edit};
-use crate::core::{Error, ErrorKind, Point, Rect};
+use crate::core::{Error, ErrorKind, Point, Rect, memory};
 
 /// The longest side of a map.
 pub(crate) const MAX_SIDE: usize = 65_536;
@@ -27,6 +27,7 @@ enum Chunk {
 
 impl Chunk {
     fn pack(cells: &[Cell]) -> Self {
+        memory::checkpoint();
         let mut kinds = Vec::new();
         let mut known = FxHashMap::default();
         let mut ids = Vec::with_capacity(cells.len());
@@ -87,6 +88,7 @@ impl Cells {
         mut fill_row: impl FnMut(usize, &mut [Cell]) -> Result<(), E>,
     ) -> Result<Self, E> {
         check_size(width, height)?;
+        memory::reserve(width * SIDE.min(height) * size_of::<Cell>());
         let mut chunks = Vec::new();
         let mut strip = vec![Cell::Blocked; width * SIDE.min(height)];
         let mut square = vec![Cell::Blocked; SIDE * SIDE];

@@ -11,8 +11,7 @@ mod view;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
-
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
@@ -34,6 +33,17 @@ const MAX_PROFILES: usize = 32;
 
 /// How many views of agents with no profile a snapshot remembers.
 const REMEMBERED_VIEWS: usize = 8;
+
+/// The snapshots that remember views.
+static REMEMBERING: Mutex<Vec<Weak<Snapshot>>> = Mutex::new(Vec::new());
+
+/// Frees every remembered view that no query is using.
+pub(super) fn forget_views() {
+    let remembering = std::mem::take(&mut *REMEMBERING.lock());
+    for snapshot in remembering.iter().filter_map(Weak::upgrade) {
+        snapshot.remembered_views.lock().clear();
+    }
+}
 
 /// All that defines a map.
 #[derive(Clone, Debug)]
@@ -253,6 +263,13 @@ impl Map {
         }
         let remember = |view: &Arc<View>| {
             let mut views = self.0.remembered_views.lock();
+            if views.is_empty() {
+                let mut remembering = REMEMBERING.lock();
+                if remembering.len() == remembering.capacity() {
+                    remembering.retain(|snapshot| snapshot.strong_count() > 0);
+                }
+                remembering.push(Arc::downgrade(&self.0));
+            }
             views.retain(|other| other.rules != view.rules);
             views.truncate(REMEMBERED_VIEWS - 1);
             views.push_front(Arc::clone(view));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{MapParts, Rules};
 use crate::core::grid::{Grid, Passages};
 use crate::core::index::Indexing;
+use crate::core::memory;
 use crate::core::navmesh::MeshCache;
 use crate::core::{Error, ErrorKind, Interrupt, Layout};
 
@@ -34,6 +35,8 @@ impl View {
             let mut read_row = rules.position_reader(&parts.cells, layout);
             move |y, row: &mut [f64]| interrupt.check().and_then(|()| read_row(y, row))
         };
+        // About what a grid of a few costs takes. One that takes more is checked as it grows.
+        memory::reserve(2 * parts.cells.width() * parts.cells.height());
         let grid = Grid::new(layout, rules.movement)
             .painted(0..layout.sheet_height() as usize, read_rows())?
             .with_passages(Passages::new(&parts.space, layout, rules.size as i32));

@@ -3,6 +3,7 @@
 use super::{MAX_ANSWERED_CELLS, spread, too_many_cells};
 use crate::core::error::{check_at_least, check_count};
 use crate::core::ground::Ground;
+use crate::core::memory;
 use crate::core::rounding::tidy;
 use crate::core::scratch::Scratch;
 use crate::core::search::Toll;
@@ -74,6 +75,7 @@ impl Map {
         let rect = known_rect.map_or_else(|| check_size(reached()), Ok)?;
 
         let cells = rect.area() * floors.len();
+        memory::reserve(cells * (size_of::<f64>() + size_of::<i32>()));
         let (mut costs, mut next) = (Vec::with_capacity(cells), Vec::with_capacity(cells));
         for (z, y) in floors.clone().flat_map(|z| (rect.y..rect.bottom()).map(move |y| (z, y))) {
             let first = grid.node(layout.on_sheet(Point { x: rect.x, y, z }));

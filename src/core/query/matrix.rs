@@ -6,6 +6,7 @@ use super::spread;
 use crate::core::error::check_count;
 use crate::core::ground::Ground;
 use crate::core::index::{Index, IndexScratch};
+use crate::core::memory;
 use crate::core::rounding::{tidy, tidy_estimate};
 use crate::core::scratch::Scratch;
 use crate::core::search::{Searcher, Toll};
@@ -39,6 +40,7 @@ impl Map {
             let detail = format!("the matrix has {pairs} pairs; the limit is {MAX_PAIRS}");
             return Err(Error::new(ErrorKind::TooLarge, detail).at("/targets"));
         }
+        memory::reserve(2 * pairs * size_of::<f64>());
         let view = self.view_until(agent, interrupt)?;
         let ground = Ground::new(self, &view, &agent.avoid, None)?;
         let scratch = &mut *Scratch::borrow();

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{MAX_ANSWERED_CELLS, spread, too_many_cells};
 use crate::core::error::check_at_least;
 use crate::core::ground::Ground;
+use crate::core::memory;
 use crate::core::rounding::tidy;
 use crate::core::scratch::Scratch;
 use crate::core::search::Toll;
@@ -50,6 +51,8 @@ impl Map {
         if count > MAX_ANSWERED_CELLS {
             return Err(too_many_cells("range", "lower max_cost").at("/max_cost"));
         }
+        // The three lists as they double, and the table.
+        memory::reserve(count * 96);
         let mut index_of = FxHashMap::with_capacity_and_hasher(count, Default::default());
         for (&node, index) in searcher.explored.iter().zip(0..) {
             let Some((cost, parent)) = searcher.settled(node) else { continue };

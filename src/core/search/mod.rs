@@ -15,7 +15,7 @@ pub(crate) use theta::AnyAngle;
 
 use super::grid::{Grid, NO_ARRIVAL, Node};
 use super::ground::Ground;
-use super::{Interrupt, Point};
+use super::{Interrupt, Point, memory};
 use queue::Queue;
 
 /// How many expansions pass between looks at the clock and the cancel flag.
@@ -255,6 +255,8 @@ impl Searcher {
     fn begin(&mut self, node_count: usize, rise: f64) {
         self.stamp = self.stamp.wrapping_add(STAMP_UNIT);
         if self.stamp == 0 || self.visits.len() < node_count {
+            self.visits = Vec::new();
+            memory::reserve(node_count * size_of::<Visit>());
             // Zeroed pages cost nothing until a search touches them.
             self.visits = bytemuck::zeroed_vec(node_count);
             self.stamp = STAMP_UNIT;

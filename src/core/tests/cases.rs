@@ -61,7 +61,7 @@ fn a_search_stops_when_its_caller_leaves() {
         ..RouteRequest::new(Point::new(0, 0), Point::new(199, 199))
     };
     let route = map
-        .route_until(&request, &Interrupt { deadline: None, cancelled: Some(&true.into()) })
+        .route_until(&request, &Interrupt { cancelled: Some(&true.into()), ..Interrupt::default() })
         .unwrap();
     assert_eq!(route.status, Status::OutOfBudget);
     assert!(route.expanded < 1000);

@@ -6,7 +6,11 @@ use serde::Serialize;
 
 use super::passages::{WireBarrier, WireLink};
 use super::{WireEdit, WireMovement, WireProfile, WireTerrain, WireTopology};
+use crate::core::memory;
 use crate::core::{Cell, Edit, Form, Map, Rect, Topology};
+
+/// The most bytes that a cell takes in a row.
+const LONGEST_CELL: usize = 24;
 
 /// The map's document, with one row a line so that it can be read and compared by eye.
 pub(crate) fn write_document(map: &Map, name: Option<&str>) -> Vec<u8> {
@@ -62,6 +66,7 @@ fn write_floor(out: &mut Vec<u8>, map: &Map, z: usize, edits: &mut Vec<Edit>) {
     let mut row = vec![Cell::Blocked; map.width()];
     for y in 0..map.height() {
         parts.cells.read_row(z * map.height() + y, &mut row);
+        memory::grow(out, row.len() * LONGEST_CELL);
         next_line(out, y);
         if !write_row(out, parts.form, &row) {
             strays.collect(parts.form, y, &row);

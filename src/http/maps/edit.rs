@@ -15,7 +15,7 @@ use crate::formats::json::{
     self, WireBarrierChanges, WireEdit, WireLinkChanges, WirePoint, WireTerrain,
 };
 use crate::http::Shared;
-use crate::http::body::MapBody;
+use crate::http::body::{MapBody, reserve_to_parse};
 use crate::http::problem::{Code, Problem};
 use crate::service::{Change, Condition, Snapshot, time_to_live};
 
@@ -53,6 +53,7 @@ struct ParsedPatch {
 }
 
 fn parse(body: &[u8]) -> Result<ParsedPatch, Problem> {
+    reserve_to_parse(body);
     let MapPatch { edits, terrain, links, barriers, keep_connected, profile, ttl_s, dry_run } =
         json::parse(body)?;
     let pairs =

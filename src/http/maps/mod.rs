@@ -27,6 +27,7 @@ impl From<CatalogError> for Problem {
         let code = match error {
             CatalogError::Patch(error) => return error.into(),
             CatalogError::Fork(error) => return error.into(),
+            CatalogError::Memory(shortage) => return shortage.into(),
             CatalogError::Panicked => return Self::internal(),
             CatalogError::SourceNotFound(_) => {
                 return Self::new(Code::MapNotFound, error.to_string()).field("/from");

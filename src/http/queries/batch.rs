@@ -17,6 +17,7 @@ use super::fields::{query, with_agent};
 use super::options::{Plan, with_route_options};
 use super::path::{self, PathAnswer};
 use super::{Attempt, Call, respond};
+use crate::core::memory::{self, Purpose};
 use crate::core::{Interrupt, Route, Status};
 use crate::formats;
 use crate::formats::json::{Object, WirePoint};
@@ -133,7 +134,7 @@ fn attempt(call: &Call) -> Attempt {
 
     let began = Instant::now();
     let written = AtomicUsize::new(0);
-    let runs = call.app.crew.map_runs(&request.queries, |first, queries| {
+    let answer_run = |first: usize, queries: &[&RawValue]| {
         let (mut out, mut reused) = (call.output(&snapshot.map), None);
         out.reserve(queries.len() * USUAL_RESULT_BYTES);
         for (query, index) in queries.iter().zip(first..) {
@@ -145,6 +146,15 @@ fn attempt(call: &Call) -> Attempt {
         }
         written.fetch_add(out.len(), Ordering::Relaxed);
         out.finish()
+    };
+    // Each run is held to the memory limit on whichever thread takes it, and one refusal ends all.
+    let refused = OnceLock::new();
+    let runs = call.app.crew.map_runs(&request.queries, |first, queries| {
+        if let Some(&shortage) = refused.get() {
+            return Err(Problem::from(shortage));
+        }
+        memory::within(Purpose::Request, || answer_run(first, queries))
+            .map_err(|shortage| *refused.get_or_init(|| shortage))?
     });
     let results = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
     call.write(

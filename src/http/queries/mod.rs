@@ -18,6 +18,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 pub(crate) use path::{route_json, status_name};
 
+use super::body::reserve_to_parse;
 use super::output::{Emit, JsonText, Output};
 use super::problem::Problem;
 use super::{App, Shared};
@@ -75,9 +76,10 @@ async fn respond(
     loop {
         let (shared, body) = (Arc::clone(&app), body.clone());
         let work = move |interrupt: &Interrupt| {
+            let awaited = Option::clone(&awaited);
             attempt(&Call { app: &shared, body: &body, interrupt, awaited })
         };
-        match app.pool.run(work).await? {
+        match app.pool.run_repeatable(work).await? {
             Ok(answer) => return Ok(answer),
             Err(Halt::Refused(problem)) => return Err(problem),
             Err(Halt::Behind { map, min_version }) => {
@@ -90,6 +92,7 @@ async fn respond(
 impl<'a> Call<'a> {
     /// Reads the request, and takes the one version of its map that it will see.
     fn open<R: Deserialize<'a> + OnMap>(&self) -> Result<(R, Arc<Snapshot>), Halt> {
+        reserve_to_parse(self.body);
         let request: R = formats::json::parse(self.body)?;
         let (map, min_version) = request.target();
         let found = self.awaited.clone().map_or_else(|| self.app.catalog.get(map), Ok);

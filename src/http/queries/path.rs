@@ -12,6 +12,7 @@ use crate::core::{self, Interrupt, Map, Point, Route, RouteRequest, Status};
 use crate::formats::json::{WireAlgorithm, WirePoint};
 use crate::http::Shared;
 use crate::http::body::QueryBody;
+use crate::http::metrics::count_search;
 use crate::http::output::{Emit, JsonText, OrNull, Output, answer};
 use crate::http::problem::Problem;
 use crate::service::Snapshot;
@@ -107,6 +108,7 @@ pub(super) fn find(
 ) -> Result<(), Problem> {
     let (request, interrupt) = (plan.finished()?, plan.interrupt(interrupt));
     let (route, elapsed) = timed(|| snapshot.map.route_until(request, &interrupt))?;
+    count_search(route.algorithm, elapsed);
     PathAnswer::new(&route, request, elapsed, snapshot.version).emit(out);
     Ok(())
 }

@@ -18,7 +18,8 @@ use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
 use thread_priority::{ThreadPriority, ThreadPriorityValue};
 
 use self::schedule::{Schedule, Task};
-use crate::core::{IndexBudget, Map};
+use crate::core::memory::{self, Purpose};
+use crate::core::{IndexBudget, IndexJob, Map};
 
 /// How often edited maps are asked whether a rebuild has been earned.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -46,6 +47,17 @@ pub(crate) enum Activity {
     SwitchedOff,
 }
 
+/// What the builder has done since the start.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Statistics {
+    pub(crate) running: usize,
+    pub(crate) finished: u64,
+    pub(crate) cancelled: u64,
+    /// Ran out of memory, or panicked.
+    pub(crate) failed: u64,
+    pub(crate) cpu_time: Duration,
+}
+
 /// The builder. The catalog tells it of every write, in each name's order.
 pub(crate) struct Builds(Arc<Shared>);
 
@@ -53,12 +65,14 @@ struct Shared {
     schedule: Mutex<Schedule>,
     changed: Condvar,
     options: BuildOptions,
+    statistics: Mutex<Statistics>,
 }
 
 impl Builds {
     pub(super) fn start(options: BuildOptions) -> Result<Self, ThreadPoolBuildError> {
         let schedule = Mutex::new(Schedule::new(options.rebuild_share, Instant::now()));
-        let builds = Self(Arc::new(Shared { schedule, changed: Condvar::new(), options }));
+        let (changed, statistics) = (Condvar::new(), Mutex::default());
+        let builds = Self(Arc::new(Shared { schedule, changed, options, statistics }));
         for _ in 0..options.threads {
             // In a pool of its own, a build's parallel parts stay on this thread, at its priority.
             let pool =
@@ -109,6 +123,10 @@ impl Builds {
         }
     }
 
+    pub(crate) fn statistics(&self) -> Statistics {
+        *self.0.statistics.lock()
+    }
+
     /// Cancels every build, and ends the threads.
     pub(super) fn stop(&self) {
         self.0.schedule.lock().stop();
@@ -151,17 +169,18 @@ impl Shared {
 
     fn run(&self, Task { jobs, ticket }: Task) -> (Arc<schedule::Ticket>, Duration) {
         let started = ThreadTime::now();
-        for job in jobs {
-            if catch_unwind(AssertUnwindSafe(|| job.run(&self.options.budget, &ticket.cancelled)))
-                .is_err()
-            {
-                tracing::error!(
-                    map = ticket.name,
-                    "an index build panicked; the map is served without it"
-                );
-            }
-        }
+        self.statistics.lock().running += 1;
+        let failures = jobs.into_iter().filter(|job| !self.build(job, &ticket)).count();
         let cpu_time = started.elapsed();
+        let mut statistics = self.statistics.lock();
+        statistics.running -= 1;
+        statistics.cpu_time += cpu_time;
+        match (failures, ticket.is_cancelled()) {
+            (0, false) => statistics.finished += 1,
+            (0, true) => statistics.cancelled += 1,
+            _ => statistics.failed += 1,
+        }
+        drop(statistics);
         tracing::debug!(
             map = ticket.name,
             ?cpu_time,
@@ -169,6 +188,22 @@ impl Shared {
             "an index build ended"
         );
         (ticket, cpu_time)
+    }
+
+    /// Whether the build came to its own end.
+    fn build(&self, job: &IndexJob, ticket: &schedule::Ticket) -> bool {
+        // Half of what is left at most, so that one index does not keep out the next map.
+        let IndexBudget { work, bytes } = self.options.budget;
+        let room = memory::room(Purpose::Keep, bytes.saturating_mul(2)).unwrap_or(0);
+        let budget = IndexBudget { work, bytes: bytes.min(room / 2) };
+        let build = || memory::within(Purpose::Keep, || job.run(&budget, &ticket.cancelled));
+        let fault = match catch_unwind(AssertUnwindSafe(build)) {
+            Ok(Ok(())) => return true,
+            Ok(Err(_)) => "ran out of memory (--max-memory)",
+            Err(_) => "panicked",
+        };
+        tracing::error!(map = ticket.name, "an index build {fault}; the map is served without it");
+        false
     }
 }
 

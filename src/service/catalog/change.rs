@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::{Catalog, CatalogError, Entry, Snapshot};
+use crate::core::memory::{self, Purpose};
 use crate::core::{Map, Patch};
 use crate::formats::{self, Code, Content};
 use crate::store::{Lifetime, Save};
@@ -182,12 +183,12 @@ impl Draft {
     fn patch(&mut self, patch: Patch, ttl: Option<Duration>) -> Result<(), CatalogError> {
         let renewed = |old: Option<Lifetime>| ttl.or(old.map(|old| old.ttl)).map(lifetime);
         if let Outcome::Saved(save, _) = &mut self.outcome {
-            save.map = save.map.patched(&patch)?;
+            save.map = afford(Purpose::Edit, || save.map.patched(&patch))??;
             save.patches.push(patch);
             save.versions += 1;
             save.lifetime = renewed(save.lifetime);
         } else if let Some(Entry { snapshot, head }) = &self.committed {
-            let map = snapshot.map.patched(&patch)?;
+            let map = afford(Purpose::Edit, || snapshot.map.patched(&patch))??;
             let save = Save {
                 base: Some(*head),
                 patches: vec![patch],
@@ -206,12 +207,15 @@ fn put(
     file: Option<String>,
 ) -> Result<Outcome, CatalogError> {
     let (save, origin) = match content {
-        Content::Map(map) => (whole(map, ttl.map(lifetime)), Origin::Upload),
+        Content::Map(map) => {
+            (whole(afford(Purpose::Keep, || map)?, ttl.map(lifetime)), Origin::Upload)
+        }
         Content::Fork(fork) => {
             let Some(source) = catalog.entry(&fork.from).filter(Entry::is_live) else {
                 return Err(CatalogError::SourceNotFound(fork.from));
             };
-            let save = whole(fork.apply(&source.snapshot.map)?, ttl.map(lifetime));
+            let map = afford(Purpose::Keep, || fork.apply(&source.snapshot.map))??;
+            let save = whole(map, ttl.map(lifetime));
             if fork.only_patches() {
                 let save = Save { base: Some(source.head), patches: vec![fork.patch], ..save };
                 (save, Origin::Fork { source: fork.from })
@@ -221,6 +225,13 @@ fn put(
         }
     };
     Ok(Outcome::Saved(Box::new(Save { file, ..save }), origin))
+}
+
+/// Makes a map, and refuses it unless memory is within its purpose's share once it is made.
+fn afford<T>(purpose: Purpose, make: impl FnOnce() -> T) -> Result<T, CatalogError> {
+    memory::within(purpose, make)
+        .and_then(|made| memory::admit(purpose, 0, 0).map(|()| made))
+        .map_err(CatalogError::Memory)
 }
 
 /// A save that owes nothing to any stored state.

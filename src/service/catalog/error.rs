@@ -1,5 +1,6 @@
 //! Why the catalog did not give or change a map.
 
+use crate::core::memory::Shortage;
 use crate::store::StoreError;
 use crate::{core, formats};
 
@@ -17,6 +18,8 @@ pub(crate) enum CatalogError {
     VersionNotReached { wanted: u64, current: Option<u64> },
     #[error("too many writes are waiting; nothing was changed")]
     Overloaded,
+    #[error("memory is short (--max-memory); nothing was changed")]
+    Memory(Shortage),
     #[error("the store's disk is full; nothing was changed")]
     StoreFull,
     #[error("{0}; nothing was changed")]

@@ -131,6 +131,11 @@ impl Catalog {
         &self.0.builds
     }
 
+    /// How many maps there are, with any that have just expired.
+    pub(crate) fn count(&self) -> usize {
+        self.0.entries.len()
+    }
+
     /// The current version of a map.
     pub(crate) fn get(&self, name: &str) -> Result<Arc<Snapshot>, CatalogError> {
         self.find(name).ok_or_else(|| CatalogError::NotFound(name.to_owned()))

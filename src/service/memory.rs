@@ -1,0 +1,113 @@
+//! The process's side of the memory limit: its allocator, and what the system says that it has.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate};
+
+use crate::core::memory;
+
+/// The system's allocator, with every block counted against `--max-memory`.
+pub struct CountingAllocator;
+
+// SAFETY: each call goes to `System` unchanged, and `record` neither allocates nor unwinds.
+unsafe impl GlobalAlloc for CountingAllocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises are those that `System` asks for.
+        counted(unsafe { System.alloc(layout) }, layout.size() as isize)
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        counted(unsafe { System.alloc_zeroed(layout) }, layout.size() as isize)
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as above; `block` came from `System`, as all of ours do.
+        let moved = unsafe { System.realloc(block, layout, size) };
+        counted(moved, size as isize - layout.size() as isize)
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { System.dealloc(block, layout) };
+        memory::record(-(layout.size() as isize));
+    }
+}
+
+#[inline]
+fn counted(block: *mut u8, change: isize) -> *mut u8 {
+    if !block.is_null() {
+        memory::record(change);
+    }
+    block
+}
+
+/// Sets the limit. By default a quarter of what the machine or cgroup has is left for
+/// what is not counted: code, stacks, sockets, SQLite's cache and the allocator's own waste.
+pub(crate) fn limit_memory(given: Option<usize>) {
+    let limit = given.or_else(|| Some(available()? / 4 * 3)).unwrap_or(usize::MAX);
+    memory::set_limit(limit);
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    glibc::return_freed_memory(limit);
+}
+
+fn available() -> Option<usize> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    let cgroup = ask_process(Process::cgroup_limits).flatten().or_else(|| system.cgroup_limits());
+    let known = cgroup.map(|limits| limits.total_memory).into_iter().chain([system.total_memory()]);
+    known.filter(|&bytes| bytes > 0).min()?.try_into().ok()
+}
+
+/// The bytes of this process that are in RAM.
+pub(crate) fn resident_memory() -> Option<u64> {
+    ask_process(Process::memory)
+}
+
+fn ask_process<T>(question: impl FnOnce(&Process) -> T) -> Option<T> {
+    let (mut system, pid) = (sysinfo::System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+    system.process(pid).map(question)
+}
+
+/// glibc keeps freed memory in each thread's arena, where the kernel still counts it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod glibc {
+    use std::time::Duration;
+
+    use super::{memory, resident_memory};
+
+    const INTERVAL: Duration = Duration::from_secs(1);
+
+    pub(super) fn return_freed_memory(limit: usize) {
+        // Larger blocks go back as they are freed. Left alone, glibc lets this rise to 32 MiB.
+        let large = (limit / 128).clamp(128 << 10, 32 << 20) as libc::c_int;
+        // SAFETY: `mallopt` takes plain numbers, and the program has no other thread yet.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, large);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * large);
+        }
+        std::thread::spawn(move || {
+            // What stayed resident and uncounted at the last trim is code, or cannot be returned.
+            let mut floor = 0;
+            loop {
+                std::thread::sleep(INTERVAL);
+                floor = floor.min(uncounted());
+                if uncounted() > floor + (limit / 16).min(256 << 20) {
+                    // SAFETY: `malloc_trim` touches only free blocks, under the allocator's locks.
+                    unsafe { libc::malloc_trim(0) };
+                    floor = uncounted();
+                }
+            }
+        });
+    }
+
+    fn uncounted() -> usize {
+        (resident_memory().unwrap_or(0) as usize).saturating_sub(memory::used())
+    }
+}

@@ -1,0 +1,207 @@
+//! Runs CPU-bound work off the async threads, behind bounded admission.
+//!
+//! Tokio's blocking pool has an endless queue and cannot abort a task. So jobs wait in a bounded
+//! queue here, and a capped number of blocking tasks drain it. Under load a worker goes from one
+//! job to the next without sleeping, which saves most of the cost of the hop.
+
+mod shift;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+
+use self::shift::Shift;
+use crate::core::Interrupt;
+use crate::core::memory::{self, Purpose, Shortage};
+
+/// Why a job gave no result.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum PoolError {
+    #[error("every worker is busy and the queue is full (--workers, --max-queue)")]
+    Overloaded,
+    #[error("the time limit (--timeout-ms) passed before a worker was free")]
+    Expired,
+    #[error("memory is short")]
+    Memory(Shortage),
+    #[error("the work panicked")]
+    Panicked,
+}
+
+struct Job {
+    deadline: Instant,
+    /// Whether the work may be abandoned and begun again.
+    repeatable: bool,
+    work: Box<dyn FnMut(Shift) -> Ending + Send>,
+}
+
+#[derive(PartialEq)]
+enum Ending {
+    Done,
+    SetAside,
+}
+
+#[derive(Default)]
+struct Queue {
+    jobs: VecDeque<Job>,
+    /// Jobs that proved long while the long lane was full.
+    set_aside: VecDeque<Job>,
+    /// Blocking tasks that are draining the queues, or about to.
+    workers: usize,
+    /// Jobs that wait or run.
+    admitted: usize,
+    /// Running jobs that have a place in the long lane.
+    long: usize,
+    /// Whether the latest news of a long job was that it is huge.
+    lately_huge: bool,
+}
+
+struct Shared {
+    queue: Mutex<Queue>,
+    max_workers: usize,
+    max_waiting: usize,
+}
+
+impl Shared {
+    /// Long jobs get half of the workers.
+    fn has_long_place(&self, queue: &Queue) -> bool {
+        queue.long < self.max_workers.div_ceil(2)
+    }
+}
+
+/// How busy the pool is.
+pub(crate) struct Occupancy {
+    pub(crate) running: usize,
+    pub(crate) waiting: usize,
+    pub(crate) set_aside: usize,
+}
+
+/// The workers that searches and other heavy work run on.
+pub(crate) struct Pool {
+    shared: Arc<Shared>,
+    time_limit: Duration,
+}
+
+impl Pool {
+    pub(crate) fn new(max_workers: usize, max_waiting: usize, time_limit: Duration) -> Self {
+        let shared = Shared { queue: Mutex::default(), max_workers, max_waiting };
+        Self { shared: Arc::new(shared), time_limit }
+    }
+
+    /// Runs `work` on a worker. Its argument tells it to stop once the time limit has passed, or
+    /// once this future is dropped, as it is when the caller hangs up.
+    pub(crate) fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Interrupt) -> T + Send + 'static,
+    ) -> impl Future<Output = Result<T, PoolError>> {
+        let mut work = Some(work);
+        self.perform(false, move |interrupt| work.take().expect("it is not repeated")(interrupt))
+    }
+
+    /// As [`Self::run`], for work with no side effects. If it proves long while huge jobs fill the
+    /// long lane, it is stopped and begun again in its turn, so that short jobs get through.
+    pub(crate) fn run_repeatable<T: Send + 'static>(
+        &self,
+        work: impl FnMut(&Interrupt) -> T + Send + 'static,
+    ) -> impl Future<Output = Result<T, PoolError>> {
+        self.perform(true, work)
+    }
+
+    pub(crate) fn occupancy(&self) -> Occupancy {
+        let queue = self.shared.queue.lock();
+        let (waiting, set_aside) = (queue.jobs.len(), queue.set_aside.len());
+        Occupancy { running: queue.admitted - waiting - set_aside, waiting, set_aside }
+    }
+
+    async fn perform<T: Send + 'static>(
+        &self,
+        repeatable: bool,
+        mut work: impl FnMut(&Interrupt) -> T + Send + 'static,
+    ) -> Result<T, PoolError> {
+        let deadline = Instant::now() + self.time_limit;
+        let caller = CancelOnDrop(Arc::default());
+        let cancelled = Arc::clone(&caller.0);
+        let (answer, answered) = oneshot::channel();
+        let mut answer = Some(answer);
+        let work = Box::new(move |mut shift: Shift| {
+            if cancelled.load(Ordering::Relaxed) {
+                return Ending::Done;
+            }
+            let mut result = Err(PoolError::Expired);
+            if shift.began < deadline {
+                let (deadline, cancelled) = (Some(deadline), Some(&*cancelled));
+                let interrupt = Interrupt { deadline, cancelled, overseer: Some(&shift) };
+                result = memory::within(Purpose::Request, || work(&interrupt))
+                    .map_err(PoolError::Memory);
+            }
+            if shift.was_stopped() {
+                if shift.keep_admission() {
+                    return Ending::SetAside;
+                }
+                result = Err(PoolError::Overloaded);
+            }
+            // Before the answer, or the caller's next request could find its place still taken.
+            drop(shift);
+            // The caller may have left by now.
+            let _ = answer.take().map(|answer| answer.send(result));
+            Ending::Done
+        });
+        self.submit(Job { deadline, repeatable, work })?;
+        answered.await.unwrap_or(Err(PoolError::Panicked))
+    }
+
+    fn submit(&self, job: Job) -> Result<(), PoolError> {
+        let Shared { ref queue, max_workers, max_waiting } = *self.shared;
+        let mut queue = queue.lock();
+        // A queue this slow is as good as full: a prompt refusal beats an answer nobody waits for.
+        let is_stale = |first: &Job| job.deadline > first.deadline + self.time_limit / 4;
+        if queue.admitted >= max_workers.saturating_add(max_waiting)
+            || queue.jobs.len() > max_workers && queue.jobs.front().is_some_and(is_stale)
+        {
+            return Err(PoolError::Overloaded);
+        }
+        queue.admitted += 1;
+        queue.jobs.push_back(job);
+        if queue.workers < max_workers.min(queue.admitted - queue.set_aside.len()) {
+            queue.workers += 1;
+            drop(queue);
+            let shared = Arc::clone(&self.shared);
+            tokio::task::spawn_blocking(move || drain(&shared));
+        }
+        Ok(())
+    }
+}
+
+/// Jobs stay set aside only while the long lane is full, so some worker always comes back for them.
+fn drain(shared: &Shared) {
+    let worker = std::thread::current().id();
+    let mut queue = shared.queue.lock();
+    loop {
+        let is_long = !queue.set_aside.is_empty() && shared.has_long_place(&queue);
+        let next = if is_long { queue.set_aside.pop_front() } else { queue.jobs.pop_front() };
+        let Some(mut job) = next else { break };
+        queue.long += usize::from(is_long);
+        drop(queue);
+        let shift = Shift::begin(shared, worker, job.repeatable, is_long);
+        // After a panic the job's sender is dropped, which is how its caller learns of it.
+        let ending = catch_unwind(AssertUnwindSafe(|| (job.work)(shift)));
+        let unfinished = ending.is_ok_and(|ending| ending == Ending::SetAside).then_some(job);
+        queue = shared.queue.lock();
+        queue.set_aside.extend(unfinished);
+    }
+    queue.workers -= 1;
+}
+
+struct CancelOnDrop(Arc<AtomicBool>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}

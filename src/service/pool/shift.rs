@@ -1,0 +1,112 @@
+//! One run of one job, and the rule that keeps huge searches from starving short ones.
+//!
+//! Nothing says in advance how long a search will take. So a job that has run for [`LONG`] takes a
+//! place in the long lane, and if huge jobs hold every place, it is stopped and set aside. What it
+//! had done is lost, which is why that is worth it only beside jobs ten times as long.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
+use parking_lot::Mutex;
+
+use super::Shared;
+use crate::core::Overseer;
+
+/// In CPU time, so that a busy machine does not make a short job look long.
+const LONG: Duration = Duration::from_millis(2);
+const HUGE: Duration = Duration::from_millis(20);
+/// Reading the CPU clock is a system call, which most jobs end too soon to pay for.
+const LOOK_INTERVAL: Duration = Duration::from_micros(500);
+
+/// Holds a running job's admission, and its place in the long lane if it has one.
+pub(super) struct Shift<'a> {
+    shared: &'a Shared,
+    worker: ThreadId,
+    repeatable: bool,
+    pub(super) began: Instant,
+    progress: Mutex<Progress>,
+    stopped: AtomicBool,
+    keeps_admission: bool,
+}
+
+struct Progress {
+    last_look: Instant,
+    cpu_at_first_look: Option<Duration>,
+    cpu_used: Duration,
+    has_place: bool,
+}
+
+impl<'a> Shift<'a> {
+    pub(super) fn begin(
+        shared: &'a Shared,
+        worker: ThreadId,
+        repeatable: bool,
+        has_place: bool,
+    ) -> Self {
+        let began = Instant::now();
+        let cpu_used = Duration::ZERO;
+        let progress =
+            Mutex::new(Progress { last_look: began, cpu_at_first_look: None, cpu_used, has_place });
+        let stopped = AtomicBool::new(false);
+        Self { shared, worker, repeatable, began, progress, stopped, keeps_admission: false }
+    }
+
+    pub(super) fn was_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
+    }
+
+    /// Whether the job may wait for another shift. Half of the queue stays open to new jobs.
+    pub(super) fn keep_admission(&mut self) -> bool {
+        self.keeps_admission =
+            self.shared.queue.lock().set_aside.len() < self.shared.max_waiting / 2;
+        self.keeps_admission
+    }
+
+    fn look(&self, now: Instant) {
+        let mut progress = self.progress.lock();
+        if now < progress.last_look + LOOK_INTERVAL || self.was_stopped() {
+            return;
+        }
+        let cpu = ThreadTime::now().as_duration();
+        progress.last_look = now;
+        progress.cpu_used = cpu.saturating_sub(*progress.cpu_at_first_look.get_or_insert(cpu));
+        if progress.cpu_used < LONG {
+            return;
+        }
+        let mut queue = self.shared.queue.lock();
+        queue.lately_huge |= progress.cpu_used >= HUGE;
+        if progress.has_place {
+            return;
+        }
+        if self.shared.has_long_place(&queue) {
+            queue.long += 1;
+            progress.has_place = true;
+        } else if queue.lately_huge && self.repeatable {
+            self.stopped.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Overseer for Shift<'_> {
+    fn says_stop(&self, now: Instant) -> bool {
+        // A batch's helpers ask too, but their CPU clocks are not the worker's.
+        if now >= self.began + LOOK_INTERVAL && thread::current().id() == self.worker {
+            self.look(now);
+        }
+        self.was_stopped()
+    }
+}
+
+impl Drop for Shift<'_> {
+    fn drop(&mut self) {
+        let Progress { cpu_used, has_place, .. } = *self.progress.get_mut();
+        let mut queue = self.shared.queue.lock();
+        queue.admitted -= usize::from(!self.keeps_admission);
+        queue.long -= usize::from(has_place);
+        if (LONG..HUGE).contains(&cpu_used) && !self.was_stopped() {
+            queue.lately_huge = false;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+use std::pin::Pin;
+use std::sync::mpsc;
+use std::task::{Context, Waker};
+
+use super::*;
+
+const LONG: Duration = Duration::from_secs(600);
+
+/// Polls once, which is when a job enters the queue.
+fn submitted<F: Future>(future: F) -> Pin<Box<F>> {
+    let mut future = Box::pin(future);
+    assert!(future.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    future
+}
+
+#[tokio::test]
+async fn a_full_queue_refuses_and_then_recovers() {
+    let pool = Pool::new(1, 1, LONG);
+    let (release, gate) = mpsc::channel();
+    let running = submitted(pool.run(move |_| gate.recv().unwrap()));
+    let waiting = submitted(pool.run(|_| 2));
+    assert_eq!(pool.run(|_| 3).await, Err(PoolError::Overloaded));
+    release.send(1).unwrap();
+    assert_eq!((running.await, waiting.await), (Ok(1), Ok(2)));
+    assert_eq!(pool.run(|_| 4).await, Ok(4));
+}
+
+#[tokio::test]
+async fn a_job_whose_caller_left_never_starts() {
+    let pool = Pool::new(1, 8, LONG);
+    let (release, gate) = mpsc::channel();
+    let (report, reports) = mpsc::channel();
+    let _running = submitted(pool.run(move |_| gate.recv()));
+    drop(submitted(pool.run(move |_| report.send("ran"))));
+    release.send(()).unwrap();
+    pool.run(|_| ()).await.unwrap();
+    assert!(reports.recv().is_err());
+}
+
+#[tokio::test]
+async fn a_job_that_waited_past_the_time_limit_never_starts() {
+    let pool = Pool::new(1, 0, Duration::ZERO);
+    assert_eq!(pool.run(|_| ()).await, Err(PoolError::Expired));
+}
+
+#[tokio::test]
+async fn a_panic_fails_one_job_and_keeps_its_worker() {
+    let pool = Pool::new(1, 1, LONG);
+    for _ in 0..3 {
+        let failed: Result<(), _> = pool.run(|_| panic!("on purpose")).await;
+        assert_eq!(failed, Err(PoolError::Panicked));
+    }
+    assert_eq!(pool.run(|_| 1).await, Ok(1));
+}
+
+#[tokio::test]
+async fn a_lone_caller_is_never_refused() {
+    let pool = Pool::new(1, 0, LONG);
+    for number in 0..2000 {
+        assert_eq!(pool.run(move |_| number).await, Ok(number));
+    }
+}
