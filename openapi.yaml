@@ -37,6 +37,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /flow-field:
     post:
       tags:
@@ -62,6 +65,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /healthz:
     get:
       tags:
@@ -107,6 +113,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /maps:
     get:
       tags:
@@ -141,6 +150,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
     post:
       tags:
       - maps
@@ -194,6 +206,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /maps/{name}:
     get:
       tags:
@@ -226,6 +241,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
     put:
       tags:
       - maps
@@ -369,6 +387,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
     delete:
       tags:
       - maps
@@ -400,6 +421,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
     patch:
       tags:
       - maps
@@ -446,6 +470,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /maps/{name}/document:
     get:
       tags:
@@ -489,6 +516,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /maps/{name}/navmesh:
     get:
       tags:
@@ -561,6 +591,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /matrix:
     post:
       tags:
@@ -586,6 +619,32 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+  /metrics:
+    get:
+      tags:
+      - process
+      summary: Read the metrics
+      description: In the OpenMetrics text format, which Prometheus scrapes.
+      operationId: get_metrics
+      responses:
+        '200':
+          description: The metrics.
+          content:
+            application/openmetrics-text:
+              schema:
+                type: string
+        default:
+          description: An error.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /navmesh/path:
     post:
       tags:
@@ -614,6 +673,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /path:
     post:
       tags:
@@ -640,6 +702,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /path/check:
     post:
       tags:
@@ -665,6 +730,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /paths:
     post:
       tags:
@@ -691,6 +759,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /range:
     post:
       tags:
@@ -716,6 +787,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /readyz:
     get:
       tags:
@@ -3109,6 +3183,11 @@ components:
           type: number
           format: double
           description: Metres a cell.
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: 'Needed only if the server has keys: the write key for any call, or the read key for those that change nothing.'
 tags:
 - name: routes
   description: The way from one cell to another.
@@ -3117,4 +3196,4 @@ tags:
 - name: maps
   description: Uploading, editing and deleting maps.
 - name: process
-  description: Health checks.
+  description: Health checks and metrics.

@@ -36,7 +36,7 @@ pub(crate) use map::{
 };
 pub(crate) use map::{Edge, Link, PassageChanges, Space};
 pub(crate) use movement::Steps;
-pub(crate) use navmesh::{Mesh, MeshGoal, MeshRequest, MeshRoute, Place};
+pub(crate) use navmesh::{Mesh, MeshGoal, MeshRequest, Place};
 pub(crate) use query::{
     FieldOfViewRequest, FlowField, FlowFieldRequest, MatrixRequest, PathCheck, PathCheckRequest,
     Range, RangeRequest, SightRequest,

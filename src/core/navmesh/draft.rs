@@ -8,10 +8,12 @@ use super::merge::{Edge, Faces};
 use super::mesh::Mesh;
 use super::outline::Outline;
 use crate::core::grid::Grid;
-use crate::core::{Error, Interrupt, Point};
+use crate::core::{Error, Interrupt, Point, memory};
 
 /// How many corners or walls are added between looks at the interrupt.
 const STRIDE: usize = 256;
+/// About what the triangles and the merging take, at their peak.
+const BYTES_A_CORNER: usize = 400;
 
 struct Site {
     at: [i32; 2],
@@ -37,6 +39,7 @@ pub(super) struct Draft {
 impl Draft {
     pub fn new(grid: &Grid) -> Result<Self, Error> {
         let outline = Outline::trace(grid)?;
+        memory::reserve(outline.corners.len() * BYTES_A_CORNER);
         let mut waiting = Vec::from_iter(0..outline.corners.len() as u32);
         waiting.sort_by_cached_key(|&corner| {
             insertion_rank(corner, outline.corners[corner as usize].at)

@@ -30,6 +30,7 @@ pub(crate) struct MeshRequest {
 }
 
 impl MeshRequest {
+    #[cfg(test)]
     pub fn new(start: Place, goal: Place) -> Self {
         Self {
             start,

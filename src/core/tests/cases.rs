@@ -68,7 +68,7 @@ fn a_search_stops_when_its_caller_leaves() {
 
     let mut for_a_new_agent = RouteRequest::new(Point::new(0, 0), Point::new(1, 1));
     for_a_new_agent.agent.overrides.size = Some(2);
-    let interrupt = Interrupt { deadline: None, cancelled: Some(&true.into()) };
+    let interrupt = Interrupt { cancelled: Some(&true.into()), ..Interrupt::default() };
     assert_eq!(map.route_until(&for_a_new_agent, &interrupt).unwrap().status, Status::OutOfBudget);
 }
 

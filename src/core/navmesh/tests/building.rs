@@ -74,7 +74,8 @@ fn each_view_builds_one_mesh_however_many_ask_at_once() {
 
 #[test]
 fn interrupted_builds_add_up_to_the_same_mesh() {
-    let (map, overdue) = (hall(60), Interrupt { deadline: Some(Instant::now()), cancelled: None });
+    let (map, overdue) =
+        (hall(60), Interrupt { deadline: Some(Instant::now()), ..Interrupt::default() });
     let request = MeshRequest::new([0.0, 0.0], [0.0, 1.0]);
     let statuses = (0..1000).map(|_| map.navmesh_route(&request, &overdue).unwrap().status);
     assert!(

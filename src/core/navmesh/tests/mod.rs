@@ -7,8 +7,9 @@ mod paths;
 
 use fastrand::Rng;
 
+use super::request::MeshRoute;
 use crate::core::tests::OnFailure;
-use crate::core::{Diagonal, Interrupt, Map, MeshRequest, MeshRoute, Movement};
+use crate::core::{Diagonal, Interrupt, Map, MeshRequest, Movement};
 use oracle::{Mark, Oracle, PARTS, distance, mark, place};
 
 struct World {
