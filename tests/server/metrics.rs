@@ -49,6 +49,18 @@ fn requests_searches_and_builds_are_counted() {
 }
 
 #[test]
+fn every_algorithm_has_its_own_search_times() {
+    let server = Server::holding(json!({"rows": ["..."]}));
+    eventually("the index is built", || server.get("/maps/m").expect(200)["index"] == "ready");
+    for name in ["index", "line", "jps", "navmesh", "astar", "dijkstra", "bfs", "greedy", "theta"] {
+        let call = if name == "navmesh" { "/navmesh/path" } else { "/path" };
+        server.ask(call, json!({"start": [0, 0], "goal": [2, 0], "algorithm": name}));
+        let series = format!(r#"gridroute_search_duration_seconds_count{{algorithm="{name}"}}"#);
+        assert_eq!(server.metric(&series), 1.0, "{name}");
+    }
+}
+
+#[test]
 fn every_answer_has_an_id_and_a_fit_one_is_echoed() {
     let server = Server::start();
     let id = |given: &str| {

@@ -21,7 +21,6 @@ use super::Shared;
 use super::call::Call;
 use super::problem::Problem;
 use crate::core::memory;
-use crate::formats::json::WireAlgorithm;
 use crate::service::resident_memory;
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -129,10 +128,10 @@ fn requests(page: &mut DescriptorEncoder) -> fmt::Result {
 }
 
 fn searches(page: &mut DescriptorEncoder) -> fmt::Result {
-    let (name, help) = ("gridroute_search_duration_seconds", "The search of each grid route.");
+    let (name, help) = ("gridroute_search_duration_seconds", "The search of each route.");
     let mut family = page.encode_descriptor(name, help, None, Histogram)?;
     for (place, algorithm) in ALGORITHMS.into_iter().enumerate() {
-        let labels = [("algorithm", WireAlgorithm(algorithm).name())];
+        let labels = [("algorithm", algorithm)];
         histogram(family.encode_family(&labels)?, tally::searches(place))?;
     }
     Ok(())

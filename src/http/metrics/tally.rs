@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 
-use crate::core::Algorithm;
 use crate::http::call::Call;
 
 const SHARD_COUNT: usize = 32;
@@ -21,10 +20,9 @@ const BOUNDS: [u64; 22] = [
 pub(super) const STATUSES: [u16; 18] =
     [200, 201, 204, 303, 304, 400, 401, 403, 404, 405, 409, 412, 413, 422, 429, 500, 503, 507];
 
-pub(super) const ALGORITHMS: [Algorithm; 9] = {
-    use Algorithm::*;
-    [Index, Line, Jps, AStar, Auto, Dijkstra, Bfs, Greedy, Theta]
-};
+/// As answers name them, the quickest first.
+pub(super) const ALGORITHMS: [&str; 9] =
+    ["index", "line", "jps", "navmesh", "astar", "dijkstra", "bfs", "greedy", "theta"];
 
 struct Histogram {
     buckets: [AtomicU64; BOUNDS.len() + 1],
@@ -72,7 +70,7 @@ pub(in crate::http) fn count_answer(call: Call, status: StatusCode, latency: Dur
     shard.latency[call.0].observe(latency);
 }
 
-pub(in crate::http) fn count_search(algorithm: Algorithm, time: Duration) {
+pub(in crate::http) fn count_search(algorithm: &str, time: Duration) {
     if let Some(place) = ALGORITHMS.iter().position(|&known| known == algorithm) {
         own_shard().searches[place].observe(time);
     }
@@ -82,7 +80,7 @@ pub(in crate::http) fn count_search(algorithm: Algorithm, time: Duration) {
 pub(super) struct Distribution {
     pub(super) sum: f64,
     pub(super) count: u64,
-    /// Each bucket's upper bound and its own count. The last bound is `f64::MAX`.
+    /// Each bucket's upper bound and its own count. The last bound is infinite.
     pub(super) buckets: Vec<(f64, u64)>,
 }
 
@@ -91,7 +89,7 @@ fn total(count: impl Fn(&Shard) -> &AtomicU64) -> u64 {
 }
 
 fn distribution(histogram: impl Fn(&Shard) -> &Histogram) -> Distribution {
-    let bounds = BOUNDS.iter().map(|&bound| bound as f64 / 1e6).chain([f64::MAX]);
+    let bounds = BOUNDS.iter().map(|&bound| bound as f64 / 1e6).chain([f64::INFINITY]);
     let counts = (0..).map(|bucket: usize| total(|shard| &histogram(shard).buckets[bucket]));
     let buckets = Vec::from_iter(bounds.zip(counts));
     let sum = total(|shard| &histogram(shard).nanoseconds) as f64 / 1e9;

@@ -13,6 +13,7 @@ use crate::core::{self, Agent, MeshGoal, MeshRequest, Place, Status};
 use crate::formats::json::Whole;
 use crate::http::Shared;
 use crate::http::body::QueryBody;
+use crate::http::metrics::count_search;
 use crate::http::output::{JsonText, OrNull, answer};
 use crate::http::place::WirePlace;
 use crate::http::problem::{Code, Problem};
@@ -189,6 +190,7 @@ fn attempt(call: &Call) -> Attempt {
     plan.set_timeout(fields.timeout_ms)?;
     let interrupt = plan.interrupt(call.interrupt);
     let (route, elapsed_us) = timed(|| snapshot.map.navmesh_route(&request, &interrupt))?;
+    count_search(ALGORITHM, elapsed_us);
     call.write(
         &snapshot.map,
         &NavmeshPathAnswer {

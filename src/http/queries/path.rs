@@ -108,8 +108,9 @@ pub(super) fn find(
 ) -> Result<(), Problem> {
     let (request, interrupt) = (plan.finished()?, plan.interrupt(interrupt));
     let (route, elapsed) = timed(|| snapshot.map.route_until(request, &interrupt))?;
-    count_search(route.algorithm, elapsed);
-    PathAnswer::new(&route, request, elapsed, snapshot.version).emit(out);
+    let answer = PathAnswer::new(&route, request, elapsed, snapshot.version);
+    count_search(answer.algorithm, elapsed);
+    answer.emit(out);
     Ok(())
 }
 
