@@ -25,6 +25,24 @@ pub(crate) enum Targets {
     Landmarks(Vec<Point>),
 }
 
+/// Measures from any cell to the nearest of some goals, as [`Index::distances`] would.
+pub(crate) enum Guide<'a> {
+    Corners(corners::Guide<'a>),
+    EachGoal { index: &'a Index, scratch: &'a mut IndexScratch, goals: Targets, costs: Vec<f64> },
+}
+
+impl Guide<'_> {
+    pub fn cost_from(&mut self, cell: Point) -> f64 {
+        match self {
+            Self::Corners(guide) => guide.cost_from(cell),
+            Self::EachGoal { index, scratch, goals, costs } => {
+                index.distances(cell, goals, scratch, costs);
+                costs.iter().copied().fold(f64::INFINITY, f64::min)
+            }
+        }
+    }
+}
+
 /// Working memory for a query to any kind of index.
 #[derive(Default)]
 pub(crate) struct IndexScratch {
@@ -124,6 +142,18 @@ impl Index {
             turns.push(start);
         }
         found
+    }
+
+    pub fn guide<'a>(&'a self, goals: &'a [Point], scratch: &'a mut IndexScratch) -> Guide<'a> {
+        match &self.kind {
+            Kind::Corners(index) if !self.grid.has_links() => {
+                Guide::Corners(corners::Guide::new(index, &self.grid, goals, &mut scratch.corners))
+            }
+            _ => {
+                let (costs, goals) = (vec![0.0; goals.len()], self.targets(goals, scratch));
+                Guide::EachGoal { index: self, scratch, goals, costs }
+            }
+        }
     }
 
     /// Prepares free cells for [`Self::distances`].

@@ -122,7 +122,7 @@ fn flood(
 ) -> Result<Point, Refusal> {
     const BATCH: u64 = 4096;
     let (mut farthest, mut settled, mut charged) = (start, 0, Ok(()));
-    let mut aim = Everywhere(|point| {
+    let mut aim = Everywhere::by_cost(|point| {
         farthest = point;
         settled += 1;
         if settled % BATCH == 0 {

@@ -7,6 +7,6 @@ mod landmarks;
 mod lineage;
 mod meter;
 
-pub(crate) use kinds::{Index, IndexScratch, Targets};
+pub(crate) use kinds::{Guide, Index, IndexScratch};
 pub(crate) use lineage::{IndexJob, IndexReport, Indexing, Usable};
 pub(crate) use meter::{IndexBudget, Meter, Refusal};

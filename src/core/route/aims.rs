@@ -7,7 +7,7 @@ use super::goals::{Goals, Reach};
 use super::shortcuts::Shortcuts;
 use crate::core::grid::Grid;
 use crate::core::ground::Ground;
-use crate::core::index::{Index, IndexScratch, Targets};
+use crate::core::index::{Guide, Index, IndexScratch};
 use crate::core::search::{Aim, Metric};
 use crate::core::{Diagonal, Layout, Movement, Point, Rect, Steps};
 
@@ -154,17 +154,13 @@ impl Aim for TowardGoals<'_> {
 
 /// Heads for the nearest of a few ends, as an index that can only underestimate measures them.
 pub(super) struct Guided<'a> {
-    index: &'a Index,
-    scratch: &'a mut IndexScratch,
+    guide: Guide<'a>,
     ends: &'a [Point],
-    targets: Targets,
-    distances: [f64; FEW_GOALS],
 }
 
 impl<'a> Guided<'a> {
     pub fn new(index: &'a Index, scratch: &'a mut IndexScratch, ends: &'a [Point]) -> Self {
-        let targets = index.targets(ends, scratch);
-        Self { index, scratch, ends, targets, distances: [0.0; FEW_GOALS] }
+        Self { guide: index.guide(ends, scratch), ends }
     }
 }
 
@@ -173,10 +169,8 @@ impl Aim for Guided<'_> {
 
     #[inline(never)]
     fn priority(&mut self, point: Point, cost: f64) -> f64 {
-        let distances = &mut self.distances[..self.ends.len()];
-        self.index.distances(point, &self.targets, self.scratch, distances);
         // Leaning on the estimate by more than its rounding sends ties toward the goal.
-        cost + distances.iter().copied().fold(f64::INFINITY, f64::min) * (1.0 + 2e-7)
+        cost + self.guide.cost_from(point) * (1.0 + 2e-7)
     }
 
     fn is_goal(&mut self, point: Point) -> bool {

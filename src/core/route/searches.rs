@@ -68,11 +68,10 @@ impl<'a> Router<'a> {
     /// A* with an index's distances for its estimate.
     pub(super) fn search_guided(&mut self, leg: &Leg, ends: &[Point], index: &Index) -> Status {
         let bounds = self.exact_bounds();
-        let mut aim = Guided::new(index, &mut self.scratch.index, ends);
         let ending = self.scratch.searcher.search(
             &CellSteps::new(self.ground, Toll::Entered),
             &[leg.start],
-            &mut aim,
+            &mut Guided::new(index, &mut self.scratch.index, ends),
             bounds,
         );
         self.conclude(ending, Trail::Steps)

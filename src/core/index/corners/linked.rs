@@ -53,7 +53,7 @@ impl Linked {
         scratch: &mut Scratch,
         turns: &mut Vec<Point>,
     ) -> Option<()> {
-        let Scratch { ends: [near, far], hubs, halves, walks, hops } = scratch;
+        let Scratch { ends: [near, far], hubs, halves, walks, hops, .. } = scratch;
         let (ends, field) = (&self.ends, &index.field);
         let may_walk = grid.layout().share_a_floor(start, goal);
         let mut on_foot = None;

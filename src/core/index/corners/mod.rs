@@ -11,6 +11,7 @@ mod field;
 mod gates;
 mod graph;
 mod group;
+mod guide;
 mod labeller;
 mod labels;
 mod lanes;
@@ -29,9 +30,10 @@ mod tests;
 mod unpack;
 
 use ends::{Ends, Walks};
-use field::{Field, UNBOUNDED};
+use field::{Corner, Field, UNBOUNDED};
 use gates::sweep_for_gates;
 use graph::Graph;
+pub(crate) use guide::Guide;
 use labels::{Entry, Labels, Link, MAX_CORNERS};
 use lanes::{Lanes, lesser};
 use linked::{Linked, MAX_ENDS};
@@ -66,6 +68,7 @@ pub(crate) struct Scratch {
     halves: Halves,
     walks: [Walks; 2],
     hops: Vec<[usize; 2]>,
+    goal_entries: Vec<Entry>,
 }
 
 /// Cells with their labels, ready to be measured from many sources.
@@ -217,16 +220,21 @@ impl CornerIndex {
     }
 
     fn gather(&self, grid: &Grid, cell: Point, radius: i32, label: &mut CellLabel) {
-        label.gates.clear();
+        self.find_gates(grid, cell, radius, &mut label.gates);
+        label.gather(cell, &self.labels, self.field.metric);
+    }
+
+    #[inline]
+    fn find_gates(&self, grid: &Grid, cell: Point, radius: i32, gates: &mut Vec<Corner>) {
+        gates.clear();
         match (self.field.corner_at(cell), &self.gates) {
-            (Some(corner), _) => label.gates.push(corner),
-            (None, Some(table)) => table.covering(cell, &mut label.gates),
-            (None, None) => sweep_for_gates(grid, &self.field, cell, radius, &mut label.gates),
+            (Some(corner), _) => gates.push(corner),
+            (None, Some(table)) => table.covering(cell, gates),
+            (None, None) => sweep_for_gates(grid, &self.field, cell, radius, gates),
         }
         if radius < UNBOUNDED {
-            label.gates.retain(|&gate| cell.spans(self.field.place(gate)).0 <= radius);
+            gates.retain(|&gate| cell.spans(self.field.place(gate)).0 <= radius);
         }
-        label.gather(cell, &self.labels, self.field.metric);
     }
 }
 
