@@ -56,9 +56,10 @@ fn measure(name: &str, sample: &Sample, weighted: bool) -> Speeds {
     let all = Vec::from_iter(sample.scenarios.iter().map(|&ends| request(Algorithm::Auto, ends)));
     let first_pass = timed(|| run_all(&map, &all)).1 / all.len() as f64;
     let indexed = speed(Algorithm::Auto);
+    let jps_text = if weighted { "–".to_owned() } else { format!("{jps:.0}×") };
     let baseline_micros = 1e6 * baseline_time / count as f64;
     println!(
-        "| {name} | {baseline_micros:.0} | {astar:.1}× | {jps:.0}× | {indexed:.0}× | {:.2} | {:.2} | {build_time:.2} | {:.1} |",
+        "| {name} | {baseline_micros:.0} | {astar:.1}× | {jps_text} | {indexed:.0}× | {:.2} | {:.2} | {build_time:.2} | {:.1} |",
         baseline_micros / indexed,
         1e6 * first_pass,
         bytes as f64 / (map.width() * map.height()) as f64,

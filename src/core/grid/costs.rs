@@ -53,7 +53,7 @@ impl Costs {
         Self::Classes { ids: Bands::filled(0, width, height), classes: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cost(&self, point: Point) -> f64 {
         let (x, y) = (point.x as usize, point.y as usize);
         match self {
@@ -62,7 +62,7 @@ impl Costs {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn steps(&self, point: Point, movement: Movement) -> Steps {
         let (x, y) = (point.x as usize, point.y as usize);
         match self {
@@ -74,10 +74,14 @@ impl Costs {
     /// Whether a cell and its eight neighbours, which must all be free, cost the same.
     #[inline]
     pub fn is_even_around(&self, point: Point) -> bool {
+        #[inline(always)]
         fn all_equal<T: Copy + PartialEq>(table: &Bands<T>, x: usize, y: usize) -> bool {
-            let three = |y: usize| table.row(y)[x - 1..].first_chunk::<3>().copied();
-            let same = Some([table.get(x, y); 3]);
-            (three(y - 1) == same) & (three(y) == same) & (three(y + 1) == same)
+            let middle = table.get(x, y);
+            let same = |y: usize| {
+                let row = &table.row(y)[x - 1..x + 2];
+                (row[0] == middle) & (row[1] == middle) & (row[2] == middle)
+            };
+            same(y - 1) & same(y) & same(y + 1)
         }
         let (x, y) = (point.x as usize, point.y as usize);
         match self {

@@ -6,7 +6,7 @@ use crate::core::ground::Ground;
 use crate::core::memory;
 use crate::core::rounding::tidy;
 use crate::core::scratch::Scratch;
-use crate::core::search::Toll;
+use crate::core::search::{Everywhere, Toll};
 use crate::core::{Agent, Error, Interrupt, Map, Point, Rect};
 
 const MAX_GOALS: usize = 100_000;
@@ -61,12 +61,13 @@ impl Map {
         // A crop is done once all its free cells are settled.
         let mut unsettled =
             crop.map_or(0, |rect| rect.points().filter(|&cell| ground.is_free(cell)).count());
-        spread(searcher, &ground, (&goals, Toll::Left), max_cost, interrupt, |cell| {
+        let aim = Everywhere::in_waves(grid, |cell| {
             crop.is_some_and(|rect| {
                 unsettled -= usize::from(rect.contains(cell));
                 unsettled == 0
             })
-        })?;
+        });
+        spread(searcher, &ground, (&goals, Toll::Left), max_cost, interrupt, aim)?;
         let reached = || {
             Rect::around(
                 searcher.explored.iter().map(|&node| layout.on_map(grid.point(node)).into()),

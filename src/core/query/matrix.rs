@@ -9,7 +9,7 @@ use crate::core::index::{Index, IndexScratch};
 use crate::core::memory;
 use crate::core::rounding::{tidy, tidy_estimate};
 use crate::core::scratch::Scratch;
-use crate::core::search::{Searcher, Toll};
+use crate::core::search::{Everywhere, Searcher, Toll};
 use crate::core::{Agent, Error, ErrorKind, Interrupt, Map, Point};
 
 const MAX_ENDS: usize = 10_000;
@@ -118,9 +118,8 @@ fn costs_from(
     if wanted.is_empty() {
         return Ok(vec![f64::INFINITY; others.len()]);
     }
-    spread(searcher, ground, (&[origin], toll), None, interrupt, |cell| {
-        wanted.remove(&cell) && wanted.is_empty()
-    })?;
+    let aim = Everywhere::in_waves(ground.grid, |cell| wanted.remove(&cell) && wanted.is_empty());
+    spread(searcher, ground, (&[origin], toll), None, interrupt, aim)?;
     let cost = |&other: &Point| {
         searcher.settled(ground.grid.node(other)).map_or(f64::INFINITY, |(cost, _)| tidy(cost))
     };

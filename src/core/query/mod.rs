@@ -27,33 +27,34 @@ fn too_many_cells(what: &str, advice: &str) -> Error {
     )
 }
 
-/// Settles the cells within `max_cost` of `starts`, at their true costs, until `is_done` says to stop.
+/// Settles the cells within `max_cost` of `starts`, at their true costs, until `aim` says to stop.
 fn spread(
     searcher: &mut Searcher,
     ground: &Ground,
     (starts, toll): (&[Point], Toll),
     max_cost: Option<f64>,
     interrupt: &Interrupt,
-    is_done: impl FnMut(Point) -> bool,
+    mut aim: Everywhere<impl FnMut(Point) -> bool>,
 ) -> Result<(), Error> {
     let bounds = Bounds {
         max_cost: max_cost.map_or(f64::MAX, inclusive),
         record: true,
         ..Bounds::none(interrupt)
     };
-    if searcher.search(&CellSteps::new(ground, toll), starts, &mut Everywhere(is_done), bounds)
+    if searcher.search(&CellSteps::new(ground, toll), starts, &mut aim, bounds)
         == Ending::OutOfBudget
     {
         return Err(Interrupt::error());
     }
-    let grid = ground.grid;
+    let (grid, even_cost) = (ground.grid, ground.even_cost());
+    let lengths = [grid.movement().diagonal_cost, 1.0];
     searcher.reprice(|parent, child, by_link| {
-        let (parent, child) = (grid.point(parent), grid.point(child));
         let (from, to) = if toll == Toll::Left { (child, parent) } else { (parent, child) };
-        by_link
-            .then(|| grid.hop_cost(from, to))
-            .flatten()
-            .unwrap_or_else(|| ground.step_cost(from, to))
+        if by_link && let Some(cost) = grid.hop_cost(grid.point(from), grid.point(to)) {
+            return cost;
+        }
+        let is_straight = (from.abs_diff(to) == 1) | (from.abs_diff(to) == grid.stride());
+        even_cost.unwrap_or_else(|| ground.cost(grid.point(to))) * lengths[usize::from(is_straight)]
     });
     Ok(())
 }

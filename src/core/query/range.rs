@@ -8,7 +8,7 @@ use crate::core::ground::Ground;
 use crate::core::memory;
 use crate::core::rounding::tidy;
 use crate::core::scratch::Scratch;
-use crate::core::search::Toll;
+use crate::core::search::{Everywhere, Toll};
 use crate::core::{Agent, Error, Interrupt, Map, Point};
 
 #[derive(Clone, Debug)]
@@ -44,10 +44,11 @@ impl Map {
         }
         let searcher = &mut Scratch::borrow().searcher;
         let mut count = 0;
-        spread(searcher, &ground, (&[start], Toll::Entered), Some(max_cost), interrupt, |_| {
+        let aim = Everywhere::by_cost(|_| {
             count += 1;
             count > MAX_ANSWERED_CELLS
-        })?;
+        });
+        spread(searcher, &ground, (&[start], Toll::Entered), Some(max_cost), interrupt, aim)?;
         if count > MAX_ANSWERED_CELLS {
             return Err(too_many_cells("range", "lower max_cost").at("/max_cost"));
         }

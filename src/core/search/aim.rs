@@ -95,17 +95,35 @@ impl Aim for Toward {
     }
 }
 
-/// Spreads in order of cost, until the function that it holds says to stop.
-pub(crate) struct Everywhere<F>(pub F);
+/// Spreads outward, until `is_done` says to stop.
+pub(crate) struct Everywhere<F> {
+    is_done: F,
+    /// Adding this to a cost and taking it away again rounds the cost to the width of a wave.
+    rounder: f64,
+}
+
+impl<F: FnMut(Point) -> bool> Everywhere<F> {
+    pub fn by_cost(is_done: F) -> Self {
+        Self { is_done, rounder: 0.0 }
+    }
+
+    /// Takes cells in waves no wider than the cheapest step, so that none can improve another of its
+    /// wave. A wave needs no sorting, and keeps neighbours together, which suits the caches.
+    pub fn in_waves(grid: &Grid, is_done: F) -> Self {
+        let least_step = grid.hops().map(|hop| hop.cost).fold(grid.least_cost(), f64::min);
+        let power_of_two = f64::from_bits(least_step.to_bits() & f64::INFINITY.to_bits());
+        Self { is_done, rounder: power_of_two / f64::EPSILON }
+    }
+}
 
 impl<F: FnMut(Point) -> bool> Aim for Everywhere<F> {
     #[inline(always)]
     fn priority(&mut self, _: Point, cost: f64) -> f64 {
-        cost
+        cost + self.rounder - self.rounder
     }
 
     #[inline(always)]
     fn is_goal(&mut self, point: Point) -> bool {
-        self.0(point)
+        (self.is_done)(point)
     }
 }

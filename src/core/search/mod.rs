@@ -242,6 +242,7 @@ impl Searcher {
 
     /// Adds the costs of the recorded nodes up again, with `step` pricing the way from parent to child,
     /// given whether that is a link.
+    #[inline]
     pub fn reprice(&mut self, step: impl Fn(Node, Node, bool) -> f64) {
         for &node in &self.explored {
             let parent = self.visits[node as usize].parent;
