@@ -106,6 +106,16 @@ fn a_fault_is_pointed_at() {
     }
     let problem = server.refuses("{\"rows\":\n [\"é.\",]}", &[], "malformed", "not JSON");
     assert_eq!([&problem["line"], &problem["column"]], [2, 8]);
+    for (text, cause) in [
+        (r#"{"rows": ["."], }"#, "remove the comma"),
+        (r#"{"grid": [[0, ]]}"#, "remove the comma"),
+        ("{// east wing\n}", "comments"),
+        (r#"{"costs": [[-Infinity]]}"#, "Infinity"),
+        (r#"{"costs": [[None]]}"#, "or null"),
+        (r#"{"rows": ['.']}"#, "double quotes"),
+    ] {
+        server.refuses(text, &[("format", "json")], "malformed", cause);
+    }
     // A field that is wrong does not hide that the whole is not JSON.
     server.refuses(r#"{"rows": 5, "#, &[], "malformed", "not JSON");
 }

@@ -47,8 +47,9 @@ fn explain<'a, T: Deserialize<'a>>(text: &'a str, error: &serde_json::Error) -> 
         return Error::new(Code::Malformed, "not JSON: the body is empty");
     }
     if let Err(error) = serde_json::from_str::<IgnoredAny>(text) {
-        let detail = format!("not JSON: {}", message(&error));
-        return Error::new(Code::Malformed, detail).at_offset(text, offset(text, &error));
+        let offset = offset(text, &error);
+        let cause = habit_at(text, offset).map_or_else(|| message(&error), String::from);
+        return Error::new(Code::Malformed, format!("not JSON: {cause}")).at_offset(text, offset);
     }
     let mut reader = serde_json::Deserializer::from_str(text);
     let mut pointer = match serde_path_to_error::deserialize::<_, T>(&mut reader) {
@@ -64,6 +65,23 @@ fn explain<'a, T: Deserialize<'a>>(text: &'a str, error: &serde_json::Error) -> 
     };
     let field = (!pointer.is_empty()).then_some(pointer);
     Error { field, ..Error::request(detail) }.at_offset(text, offset(text, error))
+}
+
+/// Names a habit from JavaScript or Python, for which serde_json says only what it expected.
+fn habit_at(text: &str, offset: usize) -> Option<&'static str> {
+    let (before, rest) = text.split_at_checked(offset)?;
+    let begins = |starts: &[&str]| starts.iter().any(|start| rest.starts_with(start));
+    if begins(&["]", "}"]) && before.trim_end().ends_with(',') {
+        Some("remove the comma before this bracket")
+    } else if begins(&["//", "/*"]) {
+        Some("comments are not allowed")
+    } else if begins(&["NaN", "Infinity"]) {
+        Some("NaN and Infinity are not allowed; a blocked cell costs null")
+    } else if begins(&["True", "False", "None"]) {
+        Some("write true, false or null")
+    } else {
+        begins(&["'"]).then_some("strings need double quotes")
+    }
 }
 
 /// The error's text, without the position that serde_json appends.

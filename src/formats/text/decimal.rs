@@ -56,16 +56,6 @@ fn with_mark(field: &str, mark: char) -> Option<f64> {
     numbers::parse(plain).map(|number| sign * number)
 }
 
-/// The usual case of [`with_mark`], at a fraction of its cost: a short number with no grouping.
-#[inline]
-fn with_plain_comma(field: &str) -> Option<f64> {
-    let mut buffer = [0; 32];
-    let plain = buffer.get_mut(..field.len())?;
-    plain.copy_from_slice(field.as_bytes());
-    *plain.iter_mut().find(|byte| **byte == b',')? = b'.';
-    numbers::parse(str::from_utf8(plain).ok()?)
-}
-
 /// Reads the numbers of one table. `1,500` may be one and a half or fifteen hundred; the table's
 /// other numbers decide, or else its separator.
 pub(super) struct Decimals<'a> {
@@ -82,11 +72,14 @@ impl<'a> Decimals<'a> {
     /// `None` if the field is not a number.
     #[inline]
     pub(super) fn parse(&self, field: &str) -> Result<Option<f64>, String> {
-        let (number, mark) = match numbers::parse(field) {
-            Some(number) if self.separator == Separator::Comma => return Ok(Some(number)),
-            Some(number) => (Some(number), '.'),
-            None => (with_plain_comma(field), ','),
+        let (number, mark) = if field.bytes().any(|byte| byte == b',') {
+            (numbers::short(field, b','), ',')
+        } else {
+            (numbers::parse(field), '.')
         };
+        if number.is_some() && mark == '.' && self.separator == Separator::Comma {
+            return Ok(number);
+        }
         let could_be_thousands = (5..=8).contains(&field.len())
             && field.as_bytes()[field.len() - 4] == mark as u8
             && !field.starts_with('0');
