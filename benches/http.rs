@@ -21,7 +21,7 @@ use load::Load;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const MAP: &str = "brc202d";
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 15;
 
 /// The real program, killed when dropped.
 struct Server {

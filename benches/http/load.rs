@@ -32,7 +32,7 @@ impl Load {
     pub fn run(&self, url: &str, pid: u32) -> Result<Rates> {
         let cpu_before = cpu_seconds(pid);
         let output = Command::new("wrk")
-            .args(["--threads", "1", "--connections", "64", "--duration", "2s", "--script"])
+            .args(["--threads", "1", "--connections", "64", "--duration", "1s", "--script"])
             .arg(self.0.path())
             .arg(url)
             .output()

@@ -77,7 +77,7 @@ async def main(port: int, seconds: float) -> bool:
     client = Client(port)
     status, body = await client.send(request("PUT /maps/m", marsh(SIDE)))
     assert status == 201, body
-    met = [await overload(client, reach, seconds) for reach in (400, SIDE - 1)]
+    met = [await overload(client, reach, seconds) for reach in (250, 400, SIDE - 1)]
     client.close()
     return all(met)
 

@@ -14,17 +14,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
 
-use self::shift::Shift;
+use self::shift::{Shift, Turn};
 use crate::core::Interrupt;
 use crate::core::memory::{self, Purpose, Shortage};
 
 /// Why a job gave no result.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum PoolError {
-    #[error("every worker is busy and the queue is full (--workers, --max-queue)")]
+    #[error("every worker is busy and the queue is full or slow (--workers, --max-queue)")]
     Overloaded,
     #[error("the time limit (--timeout-ms) passed before a worker was free")]
     Expired,
@@ -54,21 +54,44 @@ struct Queue {
     set_aside: VecDeque<Job>,
     /// Blocking tasks that are draining the queues, or about to.
     workers: usize,
+    /// Whether one of those has yet to begin.
+    is_one_waking: bool,
     /// Jobs that wait or run.
     admitted: usize,
     /// Running jobs that have a place in the long lane.
     long: usize,
     /// Whether the latest news of a long job was that it is huge.
     lately_huge: bool,
+    /// When a job was last stopped.
+    last_stop: Option<Instant>,
 }
 
 struct Shared {
     queue: Mutex<Queue>,
     max_workers: usize,
     max_waiting: usize,
+    time_limit: Duration,
 }
 
 impl Shared {
+    /// Wakes a worker if a job lacks one. Each wakes the next, since waking costs more than a
+    /// short job does, and the first often clears a whole burst.
+    fn wake_worker(self: &Arc<Self>, mut queue: MutexGuard<Queue>) {
+        let wanted = self.max_workers.min(queue.admitted - queue.set_aside.len());
+        if queue.workers < wanted && !queue.is_one_waking {
+            queue.workers += 1;
+            queue.is_one_waking = true;
+            drop(queue);
+            let shared = Arc::clone(self);
+            tokio::task::spawn_blocking(move || drain(&shared));
+        }
+    }
+
+    /// Whether a lane is so slow that a prompt refusal beats an answer that nobody waits for.
+    fn is_too_slow(&self, lane: &VecDeque<Job>, deadline: Instant) -> bool {
+        lane.len() > self.max_workers && deadline > lane[0].deadline + self.time_limit / 4
+    }
+
     /// Long jobs get half of the workers.
     fn has_long_place(&self, queue: &Queue) -> bool {
         queue.long < self.max_workers.div_ceil(2)
@@ -85,13 +108,12 @@ pub(crate) struct Occupancy {
 /// The workers that searches and other heavy work run on.
 pub(crate) struct Pool {
     shared: Arc<Shared>,
-    time_limit: Duration,
 }
 
 impl Pool {
     pub(crate) fn new(max_workers: usize, max_waiting: usize, time_limit: Duration) -> Self {
-        let shared = Shared { queue: Mutex::default(), max_workers, max_waiting };
-        Self { shared: Arc::new(shared), time_limit }
+        let shared = Shared { queue: Mutex::default(), max_workers, max_waiting, time_limit };
+        Self { shared: Arc::new(shared) }
     }
 
     /// Runs `work` on a worker. Its argument tells it to stop once the time limit has passed, or
@@ -124,7 +146,7 @@ impl Pool {
         repeatable: bool,
         mut work: impl FnMut(&Interrupt) -> T + Send + 'static,
     ) -> Result<T, PoolError> {
-        let deadline = Instant::now() + self.time_limit;
+        let deadline = Instant::now() + self.shared.time_limit;
         let caller = CancelOnDrop(Arc::default());
         let cancelled = Arc::clone(&caller.0);
         let (answer, answered) = oneshot::channel();
@@ -133,15 +155,13 @@ impl Pool {
             if cancelled.load(Ordering::Relaxed) {
                 return Ending::Done;
             }
-            let mut result = Err(PoolError::Expired);
-            if shift.began < deadline {
+            let mut result = shift.may_begin(deadline).and_then(|()| {
                 let (deadline, cancelled) = (Some(deadline), Some(&*cancelled));
                 let interrupt = Interrupt { deadline, cancelled, overseer: Some(&shift) };
-                result = memory::within(Purpose::Request, || work(&interrupt))
-                    .map_err(PoolError::Memory);
-            }
+                memory::within(Purpose::Request, || work(&interrupt)).map_err(PoolError::Memory)
+            });
             if shift.was_stopped() {
-                if shift.keep_admission() {
+                if shift.keep_admission(deadline) {
                     return Ending::SetAside;
                 }
                 result = Err(PoolError::Overloaded);
@@ -157,38 +177,34 @@ impl Pool {
     }
 
     fn submit(&self, job: Job) -> Result<(), PoolError> {
-        let Shared { ref queue, max_workers, max_waiting } = *self.shared;
-        let mut queue = queue.lock();
-        // A queue this slow is as good as full: a prompt refusal beats an answer nobody waits for.
-        let is_stale = |first: &Job| job.deadline > first.deadline + self.time_limit / 4;
-        if queue.admitted >= max_workers.saturating_add(max_waiting)
-            || queue.jobs.len() > max_workers && queue.jobs.front().is_some_and(is_stale)
+        let shared = &self.shared;
+        let mut queue = shared.queue.lock();
+        if queue.admitted >= shared.max_workers.saturating_add(shared.max_waiting)
+            || shared.is_too_slow(&queue.jobs, job.deadline)
         {
             return Err(PoolError::Overloaded);
         }
         queue.admitted += 1;
         queue.jobs.push_back(job);
-        if queue.workers < max_workers.min(queue.admitted - queue.set_aside.len()) {
-            queue.workers += 1;
-            drop(queue);
-            let shared = Arc::clone(&self.shared);
-            tokio::task::spawn_blocking(move || drain(&shared));
-        }
+        shared.wake_worker(queue);
         Ok(())
     }
 }
 
 /// Jobs stay set aside only while the long lane is full, so some worker always comes back for them.
-fn drain(shared: &Shared) {
+fn drain(shared: &Arc<Shared>) {
     let worker = std::thread::current().id();
     let mut queue = shared.queue.lock();
+    queue.is_one_waking = false;
     loop {
         let is_long = !queue.set_aside.is_empty() && shared.has_long_place(&queue);
-        let next = if is_long { queue.set_aside.pop_front() } else { queue.jobs.pop_front() };
-        let Some(mut job) = next else { break };
+        let lane = if is_long { &mut queue.set_aside } else { &mut queue.jobs };
+        let Some(mut job) = lane.pop_front() else { break };
+        let has_backlog = lane.len() > shared.max_workers;
         queue.long += usize::from(is_long);
-        drop(queue);
-        let shift = Shift::begin(shared, worker, job.repeatable, is_long);
+        shared.wake_worker(queue);
+        let turn = Turn { worker, repeatable: job.repeatable, is_long, has_backlog };
+        let shift = Shift::begin(shared, turn);
         // After a panic the job's sender is dropped, which is how its caller learns of it.
         let ending = catch_unwind(AssertUnwindSafe(|| (job.work)(shift)));
         let unfinished = ending.is_ok_and(|ending| ending == Ending::SetAside).then_some(job);

@@ -11,21 +11,33 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use parking_lot::Mutex;
 
-use super::Shared;
+use super::{PoolError, Shared};
 use crate::core::Overseer;
 
 /// In CPU time, so that a busy machine does not make a short job look long.
 const LONG: Duration = Duration::from_millis(2);
 const HUGE: Duration = Duration::from_millis(20);
+/// Stands in for [`LONG`] while jobs are stopped so often that their lost work would crowd out the rest.
+const LONG_IN_A_FLOOD: Duration = Duration::from_micros(300);
 /// Reading the CPU clock is a system call, which most jobs end too soon to pay for.
-const LOOK_INTERVAL: Duration = Duration::from_micros(500);
+const LOOK_INTERVAL: Duration = Duration::from_micros(200);
+
+/// How a job came out of the queue.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub(super) worker: ThreadId,
+    pub(super) repeatable: bool,
+    /// Whether it was set aside, and so begins with a place in the long lane.
+    pub(super) is_long: bool,
+    /// Whether many others wait behind it.
+    pub(super) has_backlog: bool,
+}
 
 /// Holds a running job's admission, and its place in the long lane if it has one.
 pub(super) struct Shift<'a> {
     shared: &'a Shared,
-    worker: ThreadId,
-    repeatable: bool,
-    pub(super) began: Instant,
+    turn: Turn,
+    began: Instant,
     progress: Mutex<Progress>,
     stopped: AtomicBool,
     keeps_admission: bool,
@@ -39,18 +51,24 @@ struct Progress {
 }
 
 impl<'a> Shift<'a> {
-    pub(super) fn begin(
-        shared: &'a Shared,
-        worker: ThreadId,
-        repeatable: bool,
-        has_place: bool,
-    ) -> Self {
+    pub(super) fn begin(shared: &'a Shared, turn: Turn) -> Self {
         let began = Instant::now();
-        let cpu_used = Duration::ZERO;
+        let (cpu_used, has_place) = (Duration::ZERO, turn.is_long);
         let progress =
             Mutex::new(Progress { last_look: began, cpu_at_first_look: None, cpu_used, has_place });
         let stopped = AtomicBool::new(false);
-        Self { shared, worker, repeatable, began, progress, stopped, keeps_admission: false }
+        Self { shared, turn, began, progress, stopped, keeps_admission: false }
+    }
+
+    /// Under a backlog, jobs that began at the end of their time would all run out of it.
+    pub(super) fn may_begin(&self, deadline: Instant) -> Result<(), PoolError> {
+        if self.began >= deadline {
+            Err(PoolError::Expired)
+        } else if self.turn.has_backlog && deadline - self.began < self.shared.time_limit / 2 {
+            Err(PoolError::Overloaded)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn was_stopped(&self) -> bool {
@@ -58,9 +76,10 @@ impl<'a> Shift<'a> {
     }
 
     /// Whether the job may wait for another shift. Half of the queue stays open to new jobs.
-    pub(super) fn keep_admission(&mut self) -> bool {
+    pub(super) fn keep_admission(&mut self, deadline: Instant) -> bool {
+        let lane = &self.shared.queue.lock().set_aside;
         self.keeps_admission =
-            self.shared.queue.lock().set_aside.len() < self.shared.max_waiting / 2;
+            lane.len() < self.shared.max_waiting / 2 && !self.shared.is_too_slow(lane, deadline);
         self.keeps_admission
     }
 
@@ -72,18 +91,20 @@ impl<'a> Shift<'a> {
         let cpu = ThreadTime::now().as_duration();
         progress.last_look = now;
         progress.cpu_used = cpu.saturating_sub(*progress.cpu_at_first_look.get_or_insert(cpu));
-        if progress.cpu_used < LONG {
+        if progress.cpu_used < LONG_IN_A_FLOOD {
             return;
         }
         let mut queue = self.shared.queue.lock();
         queue.lately_huge |= progress.cpu_used >= HUGE;
-        if progress.has_place {
+        let is_flood = queue.last_stop.is_some_and(|stop| now < stop + HUGE);
+        if progress.has_place || progress.cpu_used < LONG && !is_flood {
             return;
         }
         if self.shared.has_long_place(&queue) {
             queue.long += 1;
             progress.has_place = true;
-        } else if queue.lately_huge && self.repeatable {
+        } else if queue.lately_huge && self.turn.repeatable {
+            queue.last_stop = Some(now);
             self.stopped.store(true, Ordering::Relaxed);
         }
     }
@@ -92,7 +113,7 @@ impl<'a> Shift<'a> {
 impl Overseer for Shift<'_> {
     fn says_stop(&self, now: Instant) -> bool {
         // A batch's helpers ask too, but their CPU clocks are not the worker's.
-        if now >= self.began + LOOK_INTERVAL && thread::current().id() == self.worker {
+        if now >= self.began + LOOK_INTERVAL && thread::current().id() == self.turn.worker {
             self.look(now);
         }
         self.was_stopped()

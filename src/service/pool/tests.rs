@@ -44,6 +44,32 @@ async fn a_job_that_waited_past_the_time_limit_never_starts() {
 }
 
 #[tokio::test]
+async fn a_job_with_little_time_left_gives_way_only_to_a_backlog() {
+    let pool = Pool::new(1, 8, LONG);
+    let begin = |has_backlog, left| {
+        pool.shared.queue.lock().admitted += 1;
+        let worker = std::thread::current().id();
+        let turn = Turn { worker, repeatable: true, is_long: false, has_backlog };
+        Shift::begin(&pool.shared, turn).may_begin(Instant::now() + left)
+    };
+    assert_eq!(begin(true, LONG / 4), Err(PoolError::Overloaded));
+    assert_eq!([begin(true, LONG), begin(false, LONG / 4)], [Ok(()), Ok(())]);
+}
+
+#[tokio::test]
+async fn a_burst_gets_a_worker_for_each_job() {
+    let (pool, all_running) = (Pool::new(6, 0, LONG), Arc::new(std::sync::Barrier::new(7)));
+    let jobs = [(); 6].map(|()| {
+        let all_running = Arc::clone(&all_running);
+        submitted(pool.run(move |_| _ = all_running.wait()))
+    });
+    all_running.wait();
+    for job in jobs {
+        assert_eq!(job.await, Ok(()));
+    }
+}
+
+#[tokio::test]
 async fn a_panic_fails_one_job_and_keeps_its_worker() {
     let pool = Pool::new(1, 1, LONG);
     for _ in 0..3 {
