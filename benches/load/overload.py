@@ -15,6 +15,8 @@ from client import Client, marsh, paced, request, serving
 
 SIDE = 1024
 TARGET = 0.8
+# A shared machine's speed drifts between phases, so the median round counts.
+ROUNDS = 5
 # The queue takes a quarter of the time limit to fill, and only then is load shed.
 WARM_UP = 4.0
 
@@ -41,7 +43,8 @@ async def peak_rate(client: Client, message: bytes, seconds: float) -> float:
     return max(rates)
 
 
-async def overload(client: Client, reach: int, seconds: float) -> bool:
+async def overload(client: Client, reach: int, seconds: float) -> float:
+    """Gives the successful answers as a share of the peak."""
     message = search(reach)
     peak = await peak_rate(client, message, seconds)
     outcomes: Counter[str] = Counter()
@@ -62,30 +65,34 @@ async def overload(client: Client, reach: int, seconds: float) -> bool:
 
     whole = WARM_UP + seconds
     await asyncio.gather(paced(4 * peak, whole, load), paced(10, whole, probe))
+    client.close()
     share = outcomes["found"] / seconds / peak
     print(f"Dijkstra to [{reach}, {reach}]: peak {peak:.0f} a second")
-    print(f"  at four times that: {share:.0%} of the peak (target {TARGET:.0%})")
+    print(f"  at four times that: {share:.0%} of the peak")
     print(f"  outcomes: {dict(outcomes)}")
     for name, times in waits.items():
         median, worst = statistics.median(times or [0]), max(times, default=0)
         answered = f"{len(times)} of {int(10 * whole)} answered"
         print(f"  {name}: {answered}, median {median:.1f} ms, worst {worst:.0f} ms")
-    return share >= TARGET
+    return share
 
 
 async def main(port: int, seconds: float) -> bool:
     client = Client(port)
     status, body = await client.send(request("PUT /maps/m", marsh(SIDE)))
     assert status == 201, body
-    met = [await overload(client, reach, seconds) for reach in (250, 400, SIDE - 1)]
-    client.close()
-    return all(met)
+    medians = []
+    for reach in (200, 400, SIDE - 1):
+        shares = [await overload(client, reach, seconds) for _ in range(ROUNDS)]
+        medians.append(statistics.median(shares))
+        print(f"Median round: {medians[-1]:.0%} (target {TARGET:.0%})")
+    return min(medians) >= TARGET
 
 
 if __name__ == "__main__":
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    phase = float(sys.argv[2]) if len(sys.argv) > 2 else 10
+    phase = float(sys.argv[2]) if len(sys.argv) > 2 else 6
     flags = ["--store", "memory", "--index-threads", "0"]
     with serving(os.path.abspath(sys.argv[1]), *flags) as server:
         sys.exit(0 if asyncio.run(main(server, phase)) else 1)

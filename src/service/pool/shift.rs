@@ -2,7 +2,7 @@
 //!
 //! Nothing says in advance how long a search will take. So a job that has run for [`LONG`] takes a
 //! place in the long lane, and if huge jobs hold every place, it is stopped and set aside. What it
-//! had done is lost, which is why that is worth it only beside jobs ten times as long.
+//! had done is lost, which is why that is worth it only beside jobs many times as long.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, ThreadId};
@@ -17,10 +17,12 @@ use crate::core::Overseer;
 /// In CPU time, so that a busy machine does not make a short job look long.
 const LONG: Duration = Duration::from_millis(2);
 const HUGE: Duration = Duration::from_millis(20);
+/// Stops that come closer together than this are a flood.
+const FLOOD_GAP: Duration = Duration::from_millis(50);
 /// Stands in for [`LONG`] while jobs are stopped so often that their lost work would crowd out the rest.
-const LONG_IN_A_FLOOD: Duration = Duration::from_micros(300);
+const LONG_IN_A_FLOOD: Duration = Duration::from_micros(200);
 /// Reading the CPU clock is a system call, which most jobs end too soon to pay for.
-const LOOK_INTERVAL: Duration = Duration::from_micros(200);
+const LOOK_INTERVAL: Duration = Duration::from_micros(100);
 
 /// How a job came out of the queue.
 #[derive(Clone, Copy)]
@@ -96,14 +98,14 @@ impl<'a> Shift<'a> {
         }
         let mut queue = self.shared.queue.lock();
         queue.lately_huge |= progress.cpu_used >= HUGE;
-        let is_flood = queue.last_stop.is_some_and(|stop| now < stop + HUGE);
+        let is_flood = queue.last_stop.is_some_and(|stop| now < stop + FLOOD_GAP);
         if progress.has_place || progress.cpu_used < LONG && !is_flood {
             return;
         }
         if self.shared.has_long_place(&queue) {
             queue.long += 1;
             progress.has_place = true;
-        } else if queue.lately_huge && self.turn.repeatable {
+        } else if queue.lately_huge && self.turn.repeatable && progress.cpu_used < 2 * LONG {
             queue.last_stop = Some(now);
             self.stopped.store(true, Ordering::Relaxed);
         }
@@ -126,7 +128,8 @@ impl Drop for Shift<'_> {
         let mut queue = self.shared.queue.lock();
         queue.admitted -= usize::from(!self.keeps_admission);
         queue.long -= usize::from(has_place);
-        if (LONG..HUGE).contains(&cpu_used) && !self.was_stopped() {
+        // Well short of huge, or jobs of about that size would flip the rule to and fro.
+        if (LONG..HUGE / 2).contains(&cpu_used) && !self.was_stopped() {
             queue.lately_huge = false;
         }
     }
