@@ -105,7 +105,7 @@ impl<'a> Shift<'a> {
         if self.shared.has_long_place(&queue) {
             queue.long += 1;
             progress.has_place = true;
-        } else if queue.lately_huge && self.turn.repeatable && progress.cpu_used < 2 * LONG {
+        } else if queue.lately_huge && self.turn.repeatable {
             queue.last_stop = Some(now);
             self.stopped.store(true, Ordering::Relaxed);
         }
