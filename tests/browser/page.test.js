@@ -55,6 +55,15 @@ test("the address restores the picture, and Back returns to the last map", async
   await user.page.goBack();
   await user.sees("#about", /^7 × 5/);
   await user.seesFact("Cost", "9.07");
+
+  // Back again, this time before the address can have changed.
+  await user.page.evaluate(() => {
+    const picker = /** @type {HTMLSelectElement} */ (document.querySelector("#map"));
+    picker.value = "lawn";
+    picker.dispatchEvent(new Event("change"));
+    history.back();
+  });
+  await user.sees("#about", /^7 × 5/);
 });
 
 test("nonsense in the address falls back to what makes sense", async (t) => {

@@ -121,7 +121,8 @@ byId("zoom-out").onclick = () => zoom(1 / ZOOM_STEP);
 byId("zoom-fit").onclick = fit;
 
 onChange(follow);
-addEventListener("hashchange", readAddress);
+// Unlike `hashchange`, this also comes when Back is pressed before the new address has been written.
+addEventListener("popstate", readAddress);
 readAddress();
 showSettings();
 showPicker();
