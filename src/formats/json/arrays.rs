@@ -146,7 +146,9 @@ impl<'a> NumberRows<'a> {
     #[inline]
     fn cell(&self, item: &str) -> Result<Cell, String> {
         // Ids beyond 2^53 would lose digits as floats.
-        if let (Values::Tiles, Ok(id)) = (self.values, item.parse()) {
+        if self.values == Values::Tiles
+            && let Ok(id) = item.parse()
+        {
             return Ok(Cell::Tile(Tile::from_id(id)));
         }
         if let Some(number) = numbers::parse(item) {
