@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use crate::core::grid::Node;
 
 const BUCKETS: usize = 4096;
+const END: u32 = u32::MAX;
 
 /// A priority, a countdown and a node in one number, so that the least priority comes first and,
 /// of equals, the newest. That sends ties depth first toward the goal, the same way on every run.
@@ -18,6 +19,46 @@ impl Entry {
     }
 }
 
+/// The buckets, as chains through one list. With a list each, every bucket would in time keep as
+/// much memory as the fullest one ever needed.
+struct Ring {
+    /// Each bucket's newest link.
+    heads: Box<[u32; BUCKETS]>,
+    links: Vec<Link>,
+    /// The chain of links that hold no entry.
+    spare: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    entry: Entry,
+    next: u32,
+}
+
+impl Ring {
+    #[inline(always)]
+    fn push(&mut self, slot: usize, entry: Entry) {
+        let link = Link { entry, next: self.heads[slot] };
+        if let Some(spare) = self.links.get_mut(self.spare as usize) {
+            self.heads[slot] = self.spare;
+            self.spare = std::mem::replace(spare, link).next;
+        } else {
+            self.heads[slot] = self.links.len() as u32;
+            self.links.push(link);
+        }
+    }
+
+    /// Moves a bucket's entries to `out`, newest first.
+    #[inline(always)]
+    fn take(&mut self, slot: usize, out: &mut Vec<Entry>) {
+        let mut place = std::mem::replace(&mut self.heads[slot], END);
+        while let Some(link) = self.links.get_mut(place as usize) {
+            out.push(link.entry);
+            (place, link.next, self.spare) = (link.next, self.spare, place);
+        }
+    }
+}
+
 /// An exact priority queue, quickest when priorities rise in small steps, as they do on a grid.
 ///
 /// A ring of narrow buckets covers the priorities just ahead, and a bucket is sorted when its turn
@@ -25,7 +66,7 @@ impl Entry {
 pub(super) struct Queue {
     /// The bucket being drained, least last.
     draining: Vec<Entry>,
-    ring: Box<[Vec<Entry>; BUCKETS]>,
+    ring: Ring,
     /// A bit for each bucket that has entries, and a bit for each word of those that is not 0.
     occupied: [u64; BUCKETS / 64],
     occupied_words: u64,
@@ -40,7 +81,7 @@ impl Default for Queue {
     fn default() -> Self {
         Self {
             draining: Vec::new(),
-            ring: Box::new([const { Vec::new() }; BUCKETS]),
+            ring: Ring { heads: Box::new([END; BUCKETS]), links: Vec::new(), spare: END },
             occupied: [0; BUCKETS / 64],
             occupied_words: 0,
             strays: BinaryHeap::new(),
@@ -56,8 +97,10 @@ impl Queue {
     pub fn reset(&mut self, rise: f64) {
         while self.occupied_words != 0 {
             let slot = self.take_next_slot();
-            self.ring[slot].clear();
+            self.ring.heads[slot] = END;
         }
+        self.ring.links.clear();
+        self.ring.spare = END;
         self.draining.clear();
         self.strays.clear();
         self.current = 0;
@@ -78,7 +121,7 @@ impl Queue {
         let ahead = bucket - self.current;
         if (1..BUCKETS as i64).contains(&ahead) {
             let slot = bucket as usize % BUCKETS;
-            self.ring[slot].push(entry);
+            self.ring.push(slot, entry);
             self.occupied[slot / 64] |= 1 << (slot % 64);
             self.occupied_words |= 1 << (slot / 64);
         } else if ahead <= 0 && self.draining.last().is_none_or(|&least| entry < least) {
@@ -121,8 +164,12 @@ impl Queue {
         }
         let slot = self.take_next_slot();
         self.current += ahead as i64;
-        std::mem::swap(&mut self.draining, &mut self.ring[slot]);
-        self.draining.sort_unstable_by(|a, b| b.cmp(a));
+        self.ring.take(slot, &mut self.draining);
+        if self.draining.len() > 1 {
+            // Ties, which are most of a full bucket, come out of it in this order already.
+            self.draining.sort_unstable();
+            self.draining.reverse();
+        }
     }
 
     /// The first occupied slot round the ring from the current one. There must be one.
@@ -170,5 +217,18 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn memory_follows_the_most_entries_held_at_once() {
+        const TIES: u32 = 100;
+        let mut queue = Queue::default();
+        queue.reset(BUCKETS as f64);
+        for wave in 2..2 * BUCKETS {
+            (0..TIES).for_each(|node| queue.push(wave as f64, node));
+            assert_eq!(std::iter::from_fn(|| queue.pop()).count(), TIES as usize);
+        }
+        let room = queue.ring.links.capacity() + queue.draining.capacity();
+        assert!((2 * TIES..4 * TIES).contains(&(room as u32)), "room for {room} entries");
     }
 }
