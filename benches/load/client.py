@@ -12,7 +12,9 @@ from contextlib import contextmanager
 @contextmanager
 def serving(binary: str, *flags: str) -> Iterator[int]:
     """Runs the server in an empty folder, and gives its port."""
-    command = [binary, "--listen", "127.0.0.1:0", "--log", "warn", *flags]
+    # Callers are on other machines in real use. Here busy workers would starve them,
+    # and they would fall behind their pace and then connect in thousands.
+    command = ["nice", binary, "--listen", "127.0.0.1:0", "--log", "warn", *flags]
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, env={}) as server,

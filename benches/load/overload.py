@@ -14,6 +14,7 @@ from collections import Counter
 from client import Client, marsh, paced, request, serving
 
 SIDE = 1024
+CORES = os.cpu_count() or 1
 TARGET = 0.8
 # A shared machine's speed drifts between phases, so the median round counts.
 ROUNDS = 5
@@ -37,7 +38,7 @@ async def peak_rate(client: Client, message: bytes, seconds: float) -> float:
 
     rates = []
     for per_core in (1, 2, 4):
-        began, count = time.monotonic(), per_core * (os.cpu_count() or 1)
+        began, count = time.monotonic(), per_core * CORES
         callers = [caller(began + seconds / 3) for _ in range(count)]
         rates.append(sum(await asyncio.gather(*callers)) / (time.monotonic() - began))
     return max(rates)
@@ -67,7 +68,8 @@ async def overload(client: Client, reach: int, seconds: float) -> float:
     await asyncio.gather(paced(4 * peak, whole, load), paced(10, whole, probe))
     client.close()
     share = outcomes["found"] / seconds / peak
-    print(f"Dijkstra to [{reach}, {reach}]: peak {peak:.0f} a second")
+    each = 1000 * CORES / peak
+    print(f"Dijkstra to [{reach}, {reach}], {each:.0f} ms: peak {peak:.0f} a second")
     print(f"  at four times that: {share:.0%} of the peak")
     print(f"  outcomes: {dict(outcomes)}")
     for name, times in waits.items():
