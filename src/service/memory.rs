@@ -85,12 +85,15 @@ mod glibc {
     const INTERVAL: Duration = Duration::from_secs(1);
 
     pub(super) fn return_freed_memory(limit: usize) {
-        // Larger blocks go back as they are freed. Left alone, glibc lets this rise to 32 MiB.
-        let large = (limit / 128).clamp(128 << 10, 32 << 20) as libc::c_int;
+        // No trim reaches the free end of an arena, so all such ends together get a sixteenth of
+        // the limit. Left alone, glibc makes eight arenas a core and lets each keep 64 MiB.
+        let arenas = 2 * std::thread::available_parallelism().map_or(1, usize::from);
+        let free_end = (limit / 16 / arenas).clamp(256 << 10, 64 << 20) as libc::c_int;
         // SAFETY: `mallopt` takes plain numbers, and the program has no other thread yet.
         unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, large);
-            libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * large);
+            libc::mallopt(libc::M_ARENA_MAX, arenas as libc::c_int);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, free_end);
+            libc::mallopt(libc::M_MMAP_THRESHOLD, free_end / 2);
         }
         std::thread::spawn(move || {
             // What stayed resident and uncounted at the last trim is code, or cannot be returned.
@@ -98,13 +101,18 @@ mod glibc {
             loop {
                 std::thread::sleep(INTERVAL);
                 floor = floor.min(uncounted());
-                if uncounted() > floor + (limit / 16).min(256 << 20) {
+                if uncounted() > floor + tolerated_waste(limit) {
                     // SAFETY: `malloc_trim` touches only free blocks, under the allocator's locks.
                     unsafe { libc::malloc_trim(0) };
                     floor = uncounted();
                 }
             }
         });
+    }
+
+    /// In proportion to what is in use, or a small server would seem to leak until it reached a fixed mark.
+    fn tolerated_waste(limit: usize) -> usize {
+        (memory::used() / 8).clamp(2 << 20, 256 << 20).min(limit / 16)
     }
 
     fn uncounted() -> usize {
