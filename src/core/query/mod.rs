@@ -14,7 +14,7 @@ pub(crate) use vision::{FieldOfViewRequest, SightRequest};
 
 use super::ground::Ground;
 use super::rounding::inclusive;
-use super::search::{Bounds, CellSteps, Ending, Everywhere, Searcher, Toll};
+use super::search::{Bounds, Ending, Everywhere, Searcher, Toll, TrueCosts};
 use super::{Error, ErrorKind, Interrupt, Point};
 
 /// The most cells in the answer to a range or a flow field.
@@ -41,20 +41,8 @@ fn spread(
         record: true,
         ..Bounds::none(interrupt)
     };
-    if searcher.search(&CellSteps::new(ground, toll), starts, &mut aim, bounds)
-        == Ending::OutOfBudget
-    {
-        return Err(Interrupt::error());
+    match searcher.search(&TrueCosts::new(ground, toll), starts, &mut aim, bounds) {
+        Ending::OutOfBudget => Err(Interrupt::error()),
+        Ending::Reached(_) | Ending::Exhausted { .. } => Ok(()),
     }
-    let (grid, even_cost) = (ground.grid, ground.even_cost());
-    let lengths = [grid.movement().diagonal_cost, 1.0];
-    searcher.reprice(|parent, child, by_link| {
-        let (from, to) = if toll == Toll::Left { (child, parent) } else { (parent, child) };
-        if by_link && let Some(cost) = grid.hop_cost(grid.point(from), grid.point(to)) {
-            return cost;
-        }
-        let is_straight = (from.abs_diff(to) == 1) | (from.abs_diff(to) == grid.stride());
-        even_cost.unwrap_or_else(|| ground.cost(grid.point(to))) * lengths[usize::from(is_straight)]
-    });
-    Ok(())
 }

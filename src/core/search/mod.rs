@@ -5,6 +5,7 @@ mod jumps;
 mod queue;
 mod steps;
 mod theta;
+mod true_costs;
 
 use bytemuck::Zeroable;
 
@@ -12,6 +13,7 @@ pub(crate) use aim::{Aim, Everywhere, Metric, Toward};
 pub(crate) use jumps::Jumps;
 pub(crate) use steps::{CellSteps, Toll};
 pub(crate) use theta::AnyAngle;
+pub(crate) use true_costs::TrueCosts;
 
 use super::grid::{Grid, NO_ARRIVAL, Node};
 use super::ground::Ground;
@@ -42,6 +44,10 @@ pub(crate) trait Successors {
 
     /// About the most by which a successor's priority exceeds its parent's. It only tunes the queue.
     fn rise(&self) -> f64;
+
+    /// Called for each cell as it is closed, a goal too.
+    #[inline(always)]
+    fn close(&self, _: Reached, _: &mut Frontier<impl Aim>) {}
 
     /// Offers the successors of `from` to the frontier.
     fn expand(&self, from: Reached, frontier: &mut Frontier<impl Aim>);
@@ -208,6 +214,7 @@ impl Searcher {
             let (point, arrival) = (grid.point(node), (visit.mark & ARRIVAL) as u8);
             let from = Reached { node, point, cost: visit.cost, parent: visit.parent, arrival };
             visit.mark |= CLOSED;
+            graph.close(from, &mut frontier);
             expanded += 1;
             if bounds.record {
                 self.explored.push(node);
@@ -238,19 +245,6 @@ impl Searcher {
     /// Whether the last search's way to `node` ends with a link.
     pub fn came_by_link(&self, node: Node) -> bool {
         self.visits[node as usize].mark & ARRIVAL == u32::from(BY_LINK)
-    }
-
-    /// Adds the costs of the recorded nodes up again, with `step` pricing the way from parent to child,
-    /// given whether that is a link.
-    #[inline]
-    pub fn reprice(&mut self, step: impl Fn(Node, Node, bool) -> f64) {
-        for &node in &self.explored {
-            let parent = self.visits[node as usize].parent;
-            if parent != node {
-                self.visits[node as usize].cost =
-                    self.visits[parent as usize].cost + step(parent, node, self.came_by_link(node));
-            }
-        }
     }
 
     fn begin(&mut self, node_count: usize, rise: f64) {
