@@ -28,6 +28,7 @@ fn too_many_cells(what: &str, advice: &str) -> Error {
 }
 
 /// Settles the cells within `max_cost` of `starts`, at their true costs, until `aim` says to stop.
+/// Only under a `max_cost` are they listed in [`Searcher::explored`].
 fn spread(
     searcher: &mut Searcher,
     ground: &Ground,
@@ -38,7 +39,7 @@ fn spread(
 ) -> Result<(), Error> {
     let bounds = Bounds {
         max_cost: max_cost.map_or(f64::MAX, inclusive),
-        record: true,
+        record: max_cost.is_some(),
         ..Bounds::none(interrupt)
     };
     match searcher.search(&TrueCosts::new(ground, toll), starts, &mut aim, bounds) {

@@ -25,6 +25,7 @@ impl<'a> TrueCosts<'a> {
         }
     }
 
+    /// As [`Ground::step_cost`], but on nodes and with no look at even terrain, which is measurably faster.
     #[inline(always)]
     fn last_step_cost(&self, cell: Reached) -> f64 {
         let grid = self.ground.grid;
