@@ -1,11 +1,11 @@
 //! The flags of `gridroute serve` for the maps: where they come from, where they are kept, and their indexes.
 
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Failure, units};
-use crate::core::IndexBudget;
+use crate::core::{IndexBudget, cpu_count};
 use crate::service::{BuildOptions, Catalog, CatalogOptions, Limits};
 
 const DEFAULT_FOLDER: &str = "maps";
@@ -53,7 +53,7 @@ impl CatalogArgs {
     }
 
     fn options(&self) -> CatalogOptions {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let cores = cpu_count();
         CatalogOptions {
             store: self.store.clone(),
             version_wait: Duration::from_millis(self.version_wait_ms.into()),

@@ -11,6 +11,7 @@ use super::access::AccessArgs;
 use super::catalog::CatalogArgs;
 use super::logging::LogArgs;
 use super::{Failure, Outcome, units};
+use crate::core::cpu_count;
 use crate::core::memory::{self, Purpose};
 use crate::http::{self, Access, App, Seats, Timeouts};
 use crate::service::{Crew, Limits, Pool, limit_memory};
@@ -137,7 +138,7 @@ async fn serve(args: ServeArgs) -> Outcome {
 
 async fn open(args: &ServeArgs, access: Access) -> Result<App, Failure> {
     let limits = args.limits();
-    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let cores = cpu_count();
     // More workers than cores, so that a few long searches do not hold up the short ones.
     let workers = args.workers.map_or(4 * cores, NonZeroUsize::get);
     Ok(App {

@@ -43,3 +43,8 @@ pub(crate) use query::{
 };
 pub(crate) use route::{Goal, Heuristic};
 pub(crate) use topology::Topology;
+
+/// The cores that this process may use.
+pub(crate) fn cpu_count() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

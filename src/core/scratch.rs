@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 
-use super::Point;
 use super::index::IndexScratch;
 use super::navmesh::MeshScratch;
 use super::search::Searcher;
+use super::{Point, cpu_count};
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -23,8 +23,7 @@ pub(crate) struct Scratch {
 static IDLE: Mutex<Vec<Box<Scratch>>> = Mutex::new(Vec::new());
 
 /// More searches than this can run at once, but their memory is not kept.
-static MAX_IDLE: LazyLock<usize> =
-    LazyLock::new(|| 2 * std::thread::available_parallelism().map_or(1, usize::from));
+static MAX_IDLE: LazyLock<usize> = LazyLock::new(|| 2 * cpu_count());
 
 /// Frees the scratch that no query is using.
 pub(super) fn release_idle() {

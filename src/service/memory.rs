@@ -81,13 +81,14 @@ mod glibc {
     use std::time::Duration;
 
     use super::{memory, resident_memory};
+    use crate::core::cpu_count;
 
     const INTERVAL: Duration = Duration::from_secs(1);
 
     pub(super) fn return_freed_memory(limit: usize) {
         // No trim reaches the free end of an arena, so all such ends together get a sixteenth of
         // the limit. Left alone, glibc makes eight arenas a core and lets each keep 64 MiB.
-        let arenas = 2 * std::thread::available_parallelism().map_or(1, usize::from);
+        let arenas = 2 * cpu_count();
         let free_end = (limit / 16 / arenas).clamp(256 << 10, 64 << 20) as libc::c_int;
         // SAFETY: `mallopt` takes plain numbers, and the program has no other thread yet.
         unsafe {

@@ -6,7 +6,6 @@
 //! holds the name's turn among the replicas.
 
 use std::collections::{HashMap, VecDeque};
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,7 +14,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::change::{Draft, Origin, Outcome};
 use super::{Catalog, CatalogError, Change, Condition, Entry, Snapshot, Written};
-use crate::core::Map;
+use crate::core::{Map, cpu_count};
 use crate::store::{Head, Lifetime, StoreError, Turn, Write};
 
 /// The most writes that wait or run, over all names.
@@ -58,11 +57,10 @@ struct Round {
 
 impl Lanes {
     pub(super) fn new() -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Self {
             queues: Mutex::default(),
             admission: Arc::new(Semaphore::new(MAX_WAITING)),
-            drafters: Semaphore::new(2 * cores),
+            drafters: Semaphore::new(2 * cpu_count()),
         }
     }
 
